@@ -38,6 +38,8 @@ static void read_flags(Check *check, const Command *command, char **argv)
         {"--all", NULL, "Show every finding.", .on = &check->all_findings},
         {"--strict", NULL, "Make a program's warnings errors.", .on = &options->strict},
         {"--optimised", NULL, "Check the optimised build of a FILE.cu.", .on = &options->optimised},
+        {"--costs", NULL, "Show what each line of the optimised build costs.",
+         .on = &options->costs},
         {"--arch", "ARCH", "Compile for sm_90, say. The default is sm_80.", .text = &check->arch},
         {"--gpu", NULL, "Run on this machine's GPU too.", .on = &options->gpu},
         {"--large", NULL, "Run only a lab's large cases there.", .on = &options->only_large},

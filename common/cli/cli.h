@@ -24,15 +24,18 @@ typedef struct {
     uint64_t least, most;
 } Flag;
 
+typedef enum { FOR_STUDENTS, FOR_INSTRUCTORS, FOR_DEVELOPERS } Audience;
+
 typedef struct Command {
     const char *name;
     const char *usage; ///< what follows the name
     const char *summary;
     int (*run)(const struct Command *command, char **argv); ///< `argv` starts after the name
+    Audience audience; ///< under which heading the help lists it
 } Command;
 
-extern const Command command_check, command_hint, command_nvcc, command_test, command_docs,
-    command_stages;
+/** Every `const Command command_NAME` of this folder, by name, then NULL. CMake writes it. */
+extern const Command *const commands[];
 
 /** What `synclab` alone does. */
 int show_course(void);

@@ -5,10 +5,6 @@
 #include "config.h"
 #include "report/page.h"
 
-static const Command *const commands[] = {
-    &command_check, &command_hint, &command_nvcc, &command_stages,
-    &command_docs,  &command_test, NULL};
-
 static void add_entry(Page *page, const char *name, const char *summary)
 {
     enum { SUMMARY_COLUMN = 12 };
@@ -17,15 +13,25 @@ static void add_entry(Page *page, const char *name, const char *summary)
     page_wrap(page, SUMMARY_COLUMN, INK_PLAIN, summary);
 }
 
+static void add_commands(Page *page, Audience audience)
+{
+    static const char *const headings[] = {"For students", "For instructors", "For developers"};
+    page_newline(page);
+    page_wrap(page, 0, INK_PLAIN, headings[audience]);
+    if (audience == FOR_STUDENTS)
+        add_entry(page, "(none)", "Shows your progress, and why the next stage fails.");
+    for (const Command *const *command = commands; *command; command++)
+        if ((*command)->audience == audience)
+            add_entry(page, (*command)->name, (*command)->summary);
+}
+
 static int show_help(void)
 {
     Page page = page_for(stdout);
     page_add(&page, INK_BOLD, "usage: %s [COMMAND]", front_door());
     page_newline(&page);
-    page_newline(&page);
-    add_entry(&page, "(none)", "Shows your progress, and why the next stage fails.");
-    for (const Command *const *command = commands; *command; command++)
-        add_entry(&page, (*command)->name, (*command)->summary);
+    for (Audience audience = FOR_STUDENTS; audience <= FOR_DEVELOPERS; audience++)
+        add_commands(&page, audience);
     page_newline(&page);
     page_wrap(&page, 0, INK_PLAIN, "Each command takes --help. The manual is docs/commands.md.");
     page_flush(&page, stdout);

@@ -17,4 +17,4 @@ static int run_stages(const Command *command, char **argv)
 }
 
 const Command command_stages = {"stages", "[LAB]", "Lists the stages, without judging them.",
-                                run_stages};
+                                run_stages, FOR_INSTRUCTORS};

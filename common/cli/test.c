@@ -19,4 +19,4 @@ static int run_test(const Command *command, char **argv)
 const Command command_test = {
     "test", "[CTEST-OPTIONS]",
     "Runs the project's own tests, of the checker and the course. It does not judge your files.",
-    run_test};
+    run_test, FOR_DEVELOPERS};

@@ -14,6 +14,7 @@ typedef struct {
     unsigned stage;        ///< judge a lab only up to this one
     const char *only_case; ///< a shell pattern for the labels of the cases to run
     bool optimised;        ///< check a program's optimised build
+    bool costs;            ///< count the optimised build's costs by source line
     bool strict;           ///< a program's warnings are errors
     uint64_t step_limit, memory_limit, output_limit, file_limit, launch_limit, host_seconds;
 

@@ -9,15 +9,7 @@
 
 #include "runtime/session.h"
 #include "util/file.h"
-
-static void append_utf8(Text *text, uint32_t code)
-{
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    unsigned more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    text_printf(text, "%c", leads[more] | code >> 6 * more);
-    while (more--)
-        text_printf(text, "%c", 0x80 | (code >> 6 * more & 0x3f));
-}
+#include "util/utf8.h"
 
 static void append_utf16(Text *text, const uint8_t *bytes, size_t size)
 {
@@ -28,7 +20,7 @@ static void append_utf16(Text *text, const uint8_t *bytes, size_t size)
         if (unit >> 10 == 0xd800 >> 10)
             high = (unit & 0x3ff) << 10;
         else
-            append_utf8(text, unit >> 10 == 0xdc00 >> 10 ? 0x10000 + high + (unit & 0x3ff) : unit);
+            utf8_append(text, unit >> 10 == 0xdc00 >> 10 ? 0x10000 + high + (unit & 0x3ff) : unit);
     }
 }
 

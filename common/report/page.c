@@ -5,6 +5,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "util/utf8.h"
+
 enum { WIDEST = 100, NARROWEST = 40 };
 
 Page page_for(FILE *stream)
@@ -29,39 +31,12 @@ void page_flush(Page *page, FILE *stream)
     free(text);
 }
 
-unsigned utf8_next(const char *text, uint32_t *code)
-{
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint8_t *bytes = (const uint8_t *)text;
-    *code = bytes[0];
-    if (bytes[0] < 0x80)
-        return 1;
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
-        return 0;
-    unsigned length = bytes[0] < 0xe0 ? 2 : bytes[0] < 0xf0 ? 3 : 4;
-    *code &= 0x7fU >> length;
-    for (unsigned i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-        *code = *code << 6 | (bytes[i] & 0x3f);
-    }
-    bool surrogate = *code >= 0xd800 && *code < 0xe000;
-    return *code < smallest[length] || *code > 0x10ffff || surrogate ? 0 : length;
-}
-
-/* The two ranges of control characters, and the marks that reorder a line. */
-static bool is_control(uint32_t code)
-{
-    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x202a && code <= 0x202e) ||
-           (code >= 0x2066 && code <= 0x2069);
-}
-
 static void add_escaped(Page *page, const char *text)
 {
     while (*text) {
         uint32_t code;
         unsigned length = utf8_next(text, &code);
-        if (length && (code == '\t' || !is_control(code))) {
+        if (length && (code == '\t' || !utf8_is_control(code))) {
             text_append(&page->text, code == '\t' ? " " : text, length);
             page->column++;
             text += length;

@@ -33,8 +33,6 @@ void page_tab(Page *page, unsigned column);
  * A newline in `words` starts a new line, and keeps the spaces after it. */
 void page_wrap(Page *page, unsigned indent, Ink ink, const char *words);
 
-/** The length of the UTF-8 character at `text`, which is stored in `code`. 0 if it is not one. */
-unsigned utf8_next(const char *text, uint32_t *code);
 /** Columns that page_add() would use for `text`, taking each character as one. */
 unsigned page_measure(const char *text);
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,6 +48,20 @@ bool file_write(const char *path, const void *bytes, size_t size)
         return false;
     bool ok = fwrite(bytes, 1, size, file) == size;
     return fclose(file) == 0 && ok;
+}
+
+bool file_replace(const char *path, const void *bytes, size_t size)
+{
+    static atomic_uint drafts;
+    int folder_length = (int)(path_base(path) - path);
+    char *draft = xformat("%.*s.draft-%ld-%u", folder_length, path, (long)getpid(), drafts++);
+    bool ok = file_write(draft, bytes, size) && rename(draft, path) == 0;
+    int reason = errno;
+    if (!ok)
+        unlink(draft);
+    free(draft);
+    errno = reason;
+    return ok;
 }
 
 const char *path_base(const char *path)

@@ -6,6 +6,7 @@
 #include "report/report.h"
 #include "support/support.h"
 #include "util/map.h"
+#include "util/utf8.h"
 
 static const Lab lab = {
     .name = "01_tree",

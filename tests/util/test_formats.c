@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "support/support.h"
+#include "util/alloc.h"
 #include "util/file.h"
 #include "util/map.h"
 #include "util/markup.h"

@@ -5,6 +5,7 @@
 
 #include "cli/cli.h"
 #include "harness/compile.h"
+#include "harness/installation.h"
 
 /* In these lists each word has a space on both sides. */
 #define CODE_OPTIONS " -arch --gpu-architecture -code --gpu-code -gencode --generate-code "
@@ -86,14 +87,16 @@ static int run_nvcc(const Command *command, char **argv)
         argv = rewrite_argument(&rewrite, argv);
 
     Arguments line = {0};
-    LIST_PUSH(line, SYNCLAB_NVCC);
+    LIST_PUSH(line, xstrdup(installation_toolkit()->nvcc));
     compile_flags(&line, rewrite.kind, usable_arch(rewrite.arch));
-    LIST_PUSH(line, "-I" SYNCLAB_SOURCE_DIR "/common/runtime/stub/include");
+    LIST_PUSH(line, "-I");
+    LIST_PUSH(line, installation_file("common/runtime/stub/include"));
     for (size_t i = 0; i < rewrite.kept.count; i++)
         LIST_PUSH(line, rewrite.kept.items[i]);
     free(rewrite.kept.items);
     // As a library and not a file, which the user's `-x cu` would have nvcc compile.
-    char *const libraries[] = {"-L", SYNCLAB_BINARY_DIR, "-lsynclab_stub", "-lpthread"};
+    char *const libraries[] = {"-L", xstrdup(installation_library_folder()), "-lsynclab_stub",
+                               "-lpthread"};
     for (size_t i = 0; rewrite.links && i < COUNT_OF(libraries); i++)
         LIST_PUSH(line, libraries[i]);
     LIST_PUSH(line, NULL);

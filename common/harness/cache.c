@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "config.h"
+#include "harness/installation.h"
 #include "util/file.h"
 #include "util/map.h"
 
@@ -18,18 +18,14 @@ enum { KEPT_SECONDS = 14 * 24 * 3600, MAX_HEADER = 64 << 20 };
 
 #define ENTRY_PREFIX "program-"
 
-static const char *cache_folder(void)
-{
-    const char *chosen = getenv("SYNCLAB_CACHE");
-    return chosen && *chosen ? chosen : SYNCLAB_BINARY_DIR "/cache";
-}
-
 bool cache_open(CacheEntry *entry, const char *key)
 {
     *entry = (CacheEntry){.lock = -1};
     text_append(&entry->manifest, key, strlen(key) + 1);
+    char *cache = installation_cache();
     entry->folder =
-        xformat("%s/" ENTRY_PREFIX "%016" PRIx64, cache_folder(), hash_bytes(0, key, strlen(key)));
+        xformat("%s/" ENTRY_PREFIX "%016" PRIx64, cache, hash_bytes(0, key, strlen(key)));
+    free(cache);
     entry->work = xformat("%s/work", entry->folder);
     entry->program = xformat("%s/program", entry->folder);
     if (!folder_make(entry->folder))
@@ -81,13 +77,13 @@ bool cache_is_fresh(const CacheEntry *entry)
     return fresh;
 }
 
-static void remove_unused_entries(void)
+static void remove_unused_entries(const char *cache)
 {
-    DIR *folder = opendir(cache_folder());
+    DIR *folder = opendir(cache);
     if (!folder)
         return;
     for (struct dirent *item; (item = readdir(folder));) {
-        char *path = xformat("%s/%s", cache_folder(), item->d_name);
+        char *path = xformat("%s/%s", cache, item->d_name);
         struct stat status;
         if (strncmp(item->d_name, ENTRY_PREFIX, strlen(ENTRY_PREFIX)) == 0 &&
             lstat(path, &status) == 0 && status.st_mtime < time(NULL) - KEPT_SECONDS)
@@ -99,7 +95,9 @@ static void remove_unused_entries(void)
 
 bool cache_begin(CacheEntry *entry)
 {
-    remove_unused_entries();
+    char *cache = installation_cache();
+    remove_unused_entries(cache);
+    free(cache);
     char *manifest = manifest_path(entry);
     unlink(manifest);
     free(manifest);

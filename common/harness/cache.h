@@ -22,7 +22,7 @@ typedef struct {
     struct timespec began;
 } CacheEntry;
 
-/** Finds and locks the entry under $SYNCLAB_CACHE, or in the build folder. False sets `errno`. */
+/** Finds and locks the entry under installation_cache(). False sets `errno`. */
 bool cache_open(CacheEntry *entry, const char *key);
 /** Whether the program is there, and its headers are as they were. */
 bool cache_is_fresh(const CacheEntry *entry);

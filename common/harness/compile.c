@@ -10,12 +10,11 @@
 
 #include "harness/cache.h"
 #include "harness/diagnostics.h"
+#include "harness/installation.h"
 #include "harness/process.h"
 #include "harness/source.h"
 #include "util/file.h"
 #include "util/map.h"
-
-#define AGENT_LIBRARY SYNCLAB_BINARY_DIR "/libsynclab_agent.a"
 
 enum { COMPILE_SECONDS = 300 };
 
@@ -24,7 +23,7 @@ typedef struct {
     char *path; ///< absolute
     Text source;
     char *text; ///< what nvcc is given
-    const char *library;
+    char *library;
     Arguments command;
     Findings *findings;
 } Job;
@@ -64,7 +63,7 @@ static char *cache_key(const Job *job)
     static const char *const settings[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
                                            "CPATH", "CPLUS_INCLUDE_PATH"};
     Text key = {0};
-    text_printf(&key, "nvcc %s\n", SYNCLAB_NVCC_VERSION);
+    text_printf(&key, "nvcc %s\n", installation_toolkit()->version);
     for (size_t i = 0; i < job->command.count; i++)
         text_printf(&key, "%s ", job->command.items[i]);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
@@ -129,8 +128,9 @@ static char *entered_header(const char *line)
 static bool is_toolkits(const char *path)
 {
     char *real = realpath(path, NULL);
-    const char *toolkit = SYNCLAB_TOOLKIT_INCLUDE "/";
-    bool inside = real && strncmp(real, toolkit, strlen(toolkit)) == 0;
+    const char *toolkit = installation_toolkit()->include;
+    size_t length = strlen(toolkit);
+    bool inside = real && strncmp(real, toolkit, length) == 0 && real[length] == '/';
     free(real);
     return inside;
 }
@@ -236,7 +236,7 @@ char *compile(const Unit *unit, BuildKind kind, Findings *findings)
 {
     Job job = {.unit = unit,
                .path = absolute_path(unit->path),
-               .library = kind == BUILD_GPU ? AGENT_LIBRARY : STUB_LIBRARY,
+               .library = installation_library(kind == BUILD_GPU ? "agent" : "stub"),
                .findings = findings};
     size_t limit = unit->file_limit ? unit->file_limit : SOURCE_DEFAULT_LIMIT;
     char *fault = source_read(unit->path, limit, &job.source);
@@ -246,7 +246,7 @@ char *compile(const Unit *unit, BuildKind kind, Findings *findings)
             ->explanation = xformat("%s: %s.", unit->path, fault);
     } else {
         job.text = source_for_compiler(job.path, &job.source, unit->prototype);
-        LIST_PUSH(job.command, xstrdup(SYNCLAB_NVCC));
+        LIST_PUSH(job.command, xstrdup(installation_toolkit()->nvcc));
         compile_flags(&job.command, kind, unit->arch);
         add_words(&job.command, "--keep -w -Xcompiler @synclab-options synclab-unit.cu library.a "
                                 "-lpthread -o program");
@@ -256,6 +256,7 @@ char *compile(const Unit *unit, BuildKind kind, Findings *findings)
     }
     arguments_free(&job.command);
     free(job.path);
+    free(job.library);
     free(job.source.chars);
     free(job.text);
     free(fault);

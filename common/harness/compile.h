@@ -7,8 +7,6 @@
 #include "checks/finding.h"
 #include "config.h"
 
-#define STUB_LIBRARY SYNCLAB_BINARY_DIR "/libsynclab_stub.a"
-
 enum { DEFAULT_ARCH = 80 };
 
 typedef enum {

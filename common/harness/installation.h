@@ -1,0 +1,60 @@
+/** @file
+ * Where things are at run time. Nothing else may build a path from what CMake found.
+ *
+ * | | A checkout, or a handout | An install, wherever it was moved |
+ * |---|---|---|
+ * | libraries | the build folder | `PREFIX/lib/synclab` |
+ * | shipped files | the checkout | `PREFIX/share/synclab`, laid out as a checkout is |
+ * | the student's course | the checkout | the nearest folder, from here up, that holds `labs/NN_*`
+ * | | cache | `cache` in the build folder | `~/.cache/synclab` | | state | `COURSE/.synclab` | the
+ * same | | reports | `COURSE/build/reports` | the same; outside a course, `reports` in the cache |
+ *
+ * SYNCLAB_ROOT, SYNCLAB_CACHE, SYNCLAB_STATE and SYNCLAB_REPORTS name the last four outright. No
+ * function here makes a folder. A `char *` is to be freed, and a `const char *` is not.
+ */
+#ifndef SYNCLAB_HARNESS_INSTALLATION_H
+#define SYNCLAB_HARNESS_INSTALLATION_H
+
+#include <stdbool.h>
+
+#include "util/text.h"
+
+/** This program's real path. */
+const char *installation_program(void);
+/** Whether it runs from what `cmake --install` or CPack made, with no checkout. */
+bool installation_is_relocatable(void);
+
+/** Holds libsynclab_stub.a and libsynclab_agent.a. */
+const char *installation_library_folder(void);
+/** The library of that name, "stub" or "agent". */
+char *installation_library(const char *name);
+
+/** A file or folder that comes with SyncLab, by its path in a checkout, such as
+ * "solutions/00_first_barrier" or "docs". A handout may lack it. */
+char *installation_file(const char *format, ...) PRINTF_LIKE(1);
+/** Appends the file that a student starts a lab with. `lab` is "00_first_barrier". False sets
+ * `errno`. */
+bool installation_starter(const char *lab, Text *text);
+
+/** The folder that holds the student's `labs/`. Outside any course, the current folder. */
+const char *installation_course(void);
+/** False only for an install that runs outside any course. */
+bool installation_has_course(void);
+/** For compiled programs, and all else that can be made again. */
+char *installation_cache(void);
+/** For what must outlive the build folder: saved versions, and the hints shown. */
+char *installation_state(void);
+char *installation_reports(void);
+
+typedef struct {
+    const char *nvcc;
+    const char *version;   ///< "13.0.88"
+    const char *include;   ///< the real path of the headers, with no slash at its end
+    const char *sanitizer; ///< where compute-sanitizer is, if the toolkit has it
+    const char *fault;     ///< NULL, or why this toolkit cannot be used and what to do
+} Toolkit;
+
+/** The CUDA Toolkit to compile with. Only `fault` is ever NULL. */
+const Toolkit *installation_toolkit(void);
+
+#endif

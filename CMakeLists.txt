@@ -63,6 +63,7 @@ synclab_part(report synclab_harness)
 synclab_part(cli synclab_report synclab_labs)
 synclab_add_labs(synclab_labs)
 include(cmake/commands.cmake)
+include(common/grading/grading.cmake OPTIONAL)
 
 # These two hold the loops over 32 lanes that the compiler should vectorise.
 target_compile_options(synclab_sim PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)

@@ -8,14 +8,75 @@
 #include <sys/stat.h>
 
 #include "runtime/session.h"
+#include "util/alloc.h"
 #include "util/file.h"
 #include "util/utf8.h"
 
-static void append_utf16(Text *text, const uint8_t *bytes, size_t size)
+typedef struct {
+    char *path; ///< absolute
+    Text bytes; ///< has no `chars` if the file could not be read
+} Held;
+
+static LIST(Held *) held_files;
+
+char *source_absolute_path(const char *path)
 {
-    bool big_endian = bytes[0] == 0xfe;
+    char *folder = xformat("%.*s.", (int)(path_base(path) - path), path);
+    char *real = realpath(folder, NULL);
+    char *absolute = real ? xformat("%s/%s", real, path_base(path)) : xstrdup(path);
+    free(real);
+    free(folder);
+    return absolute;
+}
+
+static Held *find_held(const char *path)
+{
+    char *absolute = source_absolute_path(path);
+    Held *found = NULL;
+    for (size_t i = 0; i < held_files.count; i++)
+        if (strcmp(held_files.items[i]->path, absolute) == 0)
+            found = held_files.items[i];
+    free(absolute);
+    return found;
+}
+
+char *source_read_bytes(const char *path, size_t limit, Text *bytes)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return xstrdup("it is not a regular file");
+    if (file_read(path, limit, bytes))
+        return NULL;
+    int reason = errno;
+    free(text_take(bytes));
+    if (reason == EFBIG)
+        return xformat("it is larger than %zu bytes (--max-file raises that limit)", limit);
+    return xstrdup(strerror(reason));
+}
+
+const Text *source_hold(const char *path, size_t limit)
+{
+    Held *held = find_held(path);
+    if (!held) {
+        held = xcalloc(1, sizeof *held);
+        held->path = source_absolute_path(path);
+        LIST_PUSH(held_files, held);
+    }
+    free(text_take(&held->bytes));
+    free(source_read_bytes(path, limit, &held->bytes));
+    return held->bytes.chars ? &held->bytes : NULL;
+}
+
+const Text *source_held(const char *path)
+{
+    const Held *held = find_held(path);
+    return held && held->bytes.chars ? &held->bytes : NULL;
+}
+
+static void append_utf16(Text *text, const uint8_t *bytes, size_t size, bool big_endian)
+{
     uint32_t high = 0;
-    for (size_t i = 2; i + 1 < size; i += 2) {
+    for (size_t i = 0; i + 1 < size; i += 2) {
         uint32_t unit = bytes[i + big_endian] | (uint32_t)bytes[i + !big_endian] << 8;
         if (unit >> 10 == 0xd800 >> 10)
             high = (unit & 0x3ff) << 10;
@@ -24,38 +85,41 @@ static void append_utf16(Text *text, const uint8_t *bytes, size_t size)
     }
 }
 
-static bool starts_with(const Text *text, const char *mark)
+/* UTF-16 with no mark gives itself away too, since source code starts with an ASCII character. */
+static void append_decoded(Text *text, const Text *raw)
 {
-    return strncmp(text->chars, mark, strlen(mark)) == 0;
+    const uint8_t *bytes = (const uint8_t *)raw->chars;
+    unsigned first = raw->length < 2 ? 0 : (unsigned)bytes[0] << 8 | bytes[1];
+    bool big_endian = first == 0xfeff || (first && !bytes[0]);
+    bool little_endian = first == 0xfffe || (first && !bytes[1]);
+    if (big_endian || little_endian)
+        append_utf16(text, bytes, raw->length, big_endian);
+    else
+        text_append(text, raw->chars, raw->length);
 }
 
-static char *read_fault(size_t limit)
+/* A compiler takes a zero byte for a blank, and our strings would end there. */
+static void append_plain(Text *source, const Text *raw)
 {
-    if (errno == EFBIG)
-        return xformat("it is larger than %zu bytes (--max-file raises that limit)", limit);
-    return xstrdup(strerror(errno));
+    static const char mark[] = "\xef\xbb\xbf";
+    Text text = {0};
+    append_decoded(&text, raw);
+    text_append(source, "", 0);
+    size_t start = strncmp(text.chars, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+    for (const char *c = text.chars + start; c < text.chars + text.length; c++)
+        if (c[0] != '\r' || c[1] != '\n')
+            text_append(source, *c == '\r' ? "\n" : *c ? c : " ", 1);
+    free(text.chars);
 }
 
 char *source_read(const char *path, size_t limit, Text *source)
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return xstrdup("it is not a regular file");
-    Text raw = {0};
-    char *fault = file_read(path, limit, &raw) ? NULL : read_fault(limit);
-    if (!fault) {
-        size_t mark = starts_with(&raw, "\xef\xbb\xbf") ? 3 : 0;
-        text_append(source, "", 0);
-        if (starts_with(&raw, "\xff\xfe") || starts_with(&raw, "\xfe\xff"))
-            append_utf16(source, (const uint8_t *)raw.chars, raw.length);
-        else
-            text_append(source, raw.chars + mark, raw.length - mark);
-        // A compiler takes a zero byte for a blank, and our strings would end there.
-        for (size_t i = 0; i < source->length; i++)
-            if (!source->chars[i])
-                source->chars[i] = ' ';
-    }
-    free(raw.chars);
+    const Text *held = source_held(path);
+    Text bytes = {0};
+    char *fault = held ? NULL : source_read_bytes(path, limit, &bytes);
+    if (!fault)
+        append_plain(source, held ? held : &bytes);
+    free(bytes.chars);
     return fault;
 }
 

@@ -26,7 +26,10 @@ static void assert_reads_as(const char *bytes, size_t size, const char *expected
 static void encodings_become_plain_bytes(void **state)
 {
     (void)state;
-    assert_reads_as("\xef\xbb\xbfx\r\n", 6, "x\r\n");
+    assert_reads_as("\xef\xbb\xbfx\r\n", 6, "x\n");
+    assert_reads_as("a\rb\r\r\n", 6, "a\nb\n\n");
+    assert_reads_as("x\0\r\0\n\0", 6, "x\n");
+    assert_reads_as("\0x\0\xe9", 4, "x\xc3\xa9");
     assert_reads_as("\xff\xfex\0\xe9\0\x3d\xd8\0\xde", 10, "x\xc3\xa9\xf0\x9f\x98\x80");
     assert_reads_as("\xfe\xff\0x\x20\xac", 6, "x\xe2\x82\xac");
     assert_reads_as("// \xe9\0x", 6, "// \xe9 x");

@@ -1,0 +1,118 @@
+#include "grading/mark.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/file.h"
+#include "util/json.h"
+
+/* Lines alone, since a file's name would be that of a temporary copy. */
+static char *describe(const Finding *finding)
+{
+    enum { LONGEST = 300 };
+    Text text = {0};
+    text_printf(&text, "%.*s", LONGEST, finding->title);
+    for (size_t i = 0; i < finding->sites.count; i++)
+        if (i == 0 || finding->sites.items[i].line != finding->sites.items[i - 1].line)
+            text_printf(&text, "%s %u", i ? " and" : ", line", finding->sites.items[i].line);
+    if (finding->input)
+        text_printf(&text, " (%s)", finding->input);
+    if (finding->explanation && !finding->sites.count)
+        text_printf(&text, ": %.*s", LONGEST, finding->explanation);
+    return text_take(&text);
+}
+
+Outcome outcome_of(const Result *result)
+{
+    Outcome outcome = {.passed = result_stages_passed(result)};
+    if (outcome.passed == result->stage_count)
+        return outcome;
+    const StageResult *stage = &result->stages[outcome.passed];
+    outcome.undecided = stage->verdict != VERDICT_FAIL;
+    const Finding *first = stage->findings.items[0];
+    outcome.mistake = xstrdup(first->kind == FINDING_COMPILE_ERROR ? "compile error" : first->title);
+    outcome.detail = describe(first);
+    return outcome;
+}
+
+void outcome_free(Outcome *outcome)
+{
+    free(outcome->mistake);
+    free(outcome->detail);
+    *outcome = (Outcome){0};
+}
+
+bool basis_equal(const Basis *a, const Basis *b)
+{
+    return !strcmp(a->file.hex, b->file.hex) && !strcmp(a->checker.hex, b->checker.hex) &&
+           !strcmp(a->seed.hex, b->seed.hex) && !strcmp(a->nvcc, b->nvcc);
+}
+
+bool mark_write(const Mark *mark, const Lab *lab, const char *path)
+{
+    Json json = {0};
+    json_begin(&json, NULL, '{');
+    json_put_number(&json, "version", MARK_VERSION);
+    json_put_string(&json, "lab", lab->name);
+    json_put_string(&json, "file_sha256", mark->basis.file.hex);
+    json_put_string(&json, "checker_sha256", mark->basis.checker.hex);
+    json_put_string(&json, "seed_sha256", mark->basis.seed.hex);
+    json_put_string(&json, "nvcc", mark->basis.nvcc);
+    json_put_number(&json, "passed", mark->outcome.passed);
+    json_put_bool(&json, "undecided", mark->outcome.undecided);
+    json_put_bool(&json, "retry", mark->retry);
+    json_put_string(&json, "mistake", mark->outcome.mistake);
+    json_put_string(&json, "detail", mark->outcome.detail);
+    json_put_string(&json, "feedback", mark->feedback);
+    json_end(&json, '}');
+    char *document = json_take(&json);
+    bool ok = file_replace(path, document, strlen(document));
+    free(document);
+    return ok;
+}
+
+static char *member_text(const json_t *object, const char *key)
+{
+    return xstrdup(json_string_value(json_object_get(object, key)));
+}
+
+static void copy_member(char *to, size_t size, const json_t *object, const char *key)
+{
+    const char *value = json_string_value(json_object_get(object, key));
+    snprintf(to, size, "%s", value ? value : "");
+}
+
+bool mark_read(Mark *mark, const Lab *lab, const char *path)
+{
+    *mark = (Mark){0};
+    json_t *root = json_load_file(path, 0, NULL);
+    int version = 0;
+    int passed = 0;
+    int undecided = 0;
+    int retry = 0;
+    bool ok = json_unpack(root, "{s:i, s:i, s:b, s:b}", "version", &version, "passed", &passed,
+                          "undecided", &undecided, "retry", &retry) == 0 &&
+              version == MARK_VERSION && (unsigned)passed <= lab_stage_count(lab);
+    if (ok) {
+        Basis *basis = &mark->basis;
+        copy_member(basis->file.hex, sizeof basis->file.hex, root, "file_sha256");
+        copy_member(basis->checker.hex, sizeof basis->checker.hex, root, "checker_sha256");
+        copy_member(basis->seed.hex, sizeof basis->seed.hex, root, "seed_sha256");
+        copy_member(basis->nvcc, sizeof basis->nvcc, root, "nvcc");
+        mark->outcome = (Outcome){(unsigned)passed, undecided, member_text(root, "mistake"),
+                                  member_text(root, "detail")};
+        mark->retry = retry;
+        mark->feedback = member_text(root, "feedback");
+    }
+    json_decref(root);
+    return ok;
+}
+
+void mark_free(Mark *mark)
+{
+    outcome_free(&mark->outcome);
+    free(mark->feedback);
+    *mark = (Mark){0};
+}

@@ -1,0 +1,42 @@
+/** @file
+ * A stored mark: what came of judging one student's file of one lab, and all that it rests on.
+ *
+ * It is one JSON file that appears at a stroke, so a kill leaves a whole mark or none. It holds no
+ * date and no path, so the same work gives the same bytes. docs/grading.md has the format.
+ */
+#ifndef SYNCLAB_GRADING_MARK_H
+#define SYNCLAB_GRADING_MARK_H
+
+#include "grading/outputs.h"
+#include "harness/result.h"
+#include "util/sha256.h"
+
+enum { MARK_VERSION = 1 };
+
+/** A mark stands for as long as all of these stay the same. */
+typedef struct {
+    Sha256 file;
+    Sha256 checker; ///< of the programs that judge, which hold the stages
+    Sha256 seed;    ///< its hash, and never the seed
+    char nvcc[32];
+} Basis;
+
+typedef struct {
+    Basis basis;
+    Outcome outcome;
+    bool retry;     ///< the machine or the checker failed, so the next run judges it again
+    char *feedback; ///< the lab's section of the student's page
+} Mark;
+
+/** The verdict of a result, with no basis and no feedback yet. */
+Outcome outcome_of(const Result *result);
+void outcome_free(Outcome *outcome);
+
+bool basis_equal(const Basis *a, const Basis *b);
+/** False sets `errno`. */
+bool mark_write(const Mark *mark, const Lab *lab, const char *path);
+/** False if there is none, or it is damaged or of another version. */
+bool mark_read(Mark *mark, const Lab *lab, const char *path);
+void mark_free(Mark *mark);
+
+#endif

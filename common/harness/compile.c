@@ -14,12 +14,14 @@
 #include "harness/process.h"
 #include "harness/source.h"
 #include "util/file.h"
+#include "util/interrupt.h"
 #include "util/map.h"
 
 enum { COMPILE_SECONDS = 300 };
 
 typedef struct {
     const Unit *unit;
+    BuildKind kind;
     char *path; ///< absolute
     Text source;
     char *text; ///< what nvcc is given
@@ -58,23 +60,39 @@ void arguments_free(Arguments *arguments)
     *arguments = (Arguments){0};
 }
 
-static char *cache_key(const Job *job)
+static char *library_for(BuildKind kind)
+{
+    return installation_library(kind == BUILD_GPU ? "agent" : "stub");
+}
+
+char *compile_toolchain(BuildKind kind)
 {
     static const char *const settings[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN",
                                            "CPATH", "CPLUS_INCLUDE_PATH"};
     Text key = {0};
-    text_printf(&key, "nvcc %s\n", installation_toolkit()->version);
-    for (size_t i = 0; i < job->command.count; i++)
-        text_printf(&key, "%s ", job->command.items[i]);
+    text_printf(&key, "nvcc %s", installation_toolkit()->version);
     for (size_t i = 0; i < COUNT_OF(settings); i++) {
         const char *value = getenv(settings[i]);
         text_printf(&key, "\n%s=%s", settings[i], value ? value : "");
     }
+    char *path = library_for(kind);
     Text library = {0};
-    if (file_read(job->library, SIZE_MAX, &library))
+    if (file_read(path, SIZE_MAX, &library))
         text_printf(&key, "\n%016" PRIx64, hash_bytes(0, library.chars, library.length));
     free(library.chars);
+    free(path);
+    return text_take(&key);
+}
+
+static char *cache_key(const Job *job)
+{
+    char *toolchain = compile_toolchain(job->kind);
+    Text key = {0};
+    text_printf(&key, "%s\n", toolchain);
+    for (size_t i = 0; i < job->command.count; i++)
+        text_printf(&key, "%s ", job->command.items[i]);
     text_printf(&key, "\n%s", job->text);
+    free(toolchain);
     return text_take(&key);
 }
 
@@ -169,7 +187,8 @@ static bool record_headers(CacheEntry *entry)
 static bool run_nvcc(const Job *job, char *folder)
 {
     LIST(char *) argv = {0};
-    char *const shell[] = {"/bin/sh", "-c", "cd \"$0\" && LC_ALL=C exec \"$@\" 2>&1", folder};
+    char *const shell[] = {"/bin/sh", "-c", "cd \"$0\" && TMPDIR=. LC_ALL=C exec \"$@\" 2>&1",
+                           folder};
     for (size_t i = 0; i < COUNT_OF(shell); i++)
         LIST_PUSH(argv, shell[i]);
     for (size_t i = 0; i < job->command.count; i++)
@@ -214,29 +233,21 @@ static char *find_or_compile(const Job *job)
     char *key = cache_key(job);
     CacheEntry entry;
     bool ok = cache_open(&entry, key) || cache_fault(job, &entry);
+    sigset_t before = interrupts_defer(); // Ctrl-C stops nvcc, and then its files are removed
     ok = ok && (cache_is_fresh(&entry) || fill_entry(job, &entry));
     char *program = ok ? xstrdup(entry.program) : NULL;
     cache_close(&entry);
+    interrupts_resume(&before);
     free(key);
     return program;
-}
-
-/* Links are not followed: a file's includes are looked for beside the name that it was given. */
-static char *absolute_path(const char *path)
-{
-    char *folder = xformat("%.*s.", (int)(path_base(path) - path), path);
-    char *real = realpath(folder, NULL);
-    char *absolute = real ? xformat("%s/%s", real, path_base(path)) : xstrdup(path);
-    free(real);
-    free(folder);
-    return absolute;
 }
 
 char *compile(const Unit *unit, BuildKind kind, Findings *findings)
 {
     Job job = {.unit = unit,
-               .path = absolute_path(unit->path),
-               .library = installation_library(kind == BUILD_GPU ? "agent" : "stub"),
+               .kind = kind,
+               .path = source_absolute_path(unit->path),
+               .library = library_for(kind),
                .findings = findings};
     size_t limit = unit->file_limit ? unit->file_limit : SOURCE_DEFAULT_LIMIT;
     char *fault = source_read(unit->path, limit, &job.source);

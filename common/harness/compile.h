@@ -31,6 +31,9 @@ void arguments_free(Arguments *arguments);
 /** 90 for "90", "sm_90", "sm_90a" or "compute_90". 0 for what names no architecture. */
 unsigned parse_arch(const char *name);
 
+/** All that decides a build besides the source, its headers and the flags, as text to free. */
+char *compile_toolchain(BuildKind kind);
+
 /** Returns the program's path, to free. On failure returns NULL and adds findings that say why:
  * `compile-error` for a fault in the file, and `unsupported` for one of ours or the machine's. */
 char *compile(const Unit *unit, BuildKind kind, Findings *findings);

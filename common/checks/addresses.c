@@ -70,7 +70,7 @@ static void bad_access(void *self, const SimBadAccess *bad)
         return;
     describe(finding, reporter->launch, bad);
     char *place = name_place(reporter->launch, bad->place);
-    add_site(finding, bad->by.site,
+    add_site(finding, bad->by.site, first_actor(&bad->by),
              say_thread(reporter->launch, &bad->by, "%s %s", access_verb(bad->kind), place));
     free(place);
 }

@@ -365,10 +365,11 @@ static void add_access(Finding *finding, const Race *race, const Moment *moment,
     SimPlace place = {
         object,       NULL,          (int64_t)(visit->offset / moment->size * moment->size),
         moment->size, object->space, moment->kind != SIM_READ};
-    char *thread = name_thread(launch, moment->stamp.block, moment->stamp.warp * SIM_LANES + lane);
+    Actor actor = {moment->stamp.block, moment->stamp.warp * SIM_LANES + lane, place.written};
+    char *thread = name_thread(launch, actor.block, actor.thread);
     char *name = name_place(launch, place);
     bool atomically = moment->strength == SIM_ATOMIC && moment->kind != SIM_UPDATE;
-    add_site(finding, moment->site,
+    add_site(finding, moment->site, actor,
              xformat("%s %s%s %s", thread, atomically ? "atomically " : "",
                      access_verb(moment->kind), name));
     free(thread);
@@ -379,6 +380,8 @@ static void describe(Finding *finding, const Race *race, FindingCause cause)
 {
     finding->level = race->level;
     finding->cause = cause;
+    finding->focus.object = race->visit->access->object->id;
+    finding->focus.offset = (int64_t)race->visit->offset;
     finding->title =
         xformat("race in %s, between %s", space_name(race->visit->access->object->space),
                 finding_level_name(race->level));

@@ -6,6 +6,7 @@
 
 #include "checks/costs.h"
 #include "checks/finding.h"
+#include "checks/names.h"
 #include "sim/events.h"
 #include "util/map.h"
 #include "util/text.h"
@@ -13,6 +14,7 @@
 typedef struct {
     const SimDevice *device;
     const SimLaunchInfo *launch; ///< the one that is running
+    uint64_t accesses;           ///< that its warps have made, the one being heard included
     Findings *findings;
     Costs *costs; ///< the cost check's, to which the race check adds what only it can see
     Map reported; ///< a key to its Finding
@@ -39,32 +41,16 @@ uint64_t line_key(const SimSite *site);
  * with the running launch and returns it, for the caller to give it a title and the rest. */
 Finding *report_once(Reporter *reporter, FindingKind kind, uint64_t key);
 /** Takes `what`. */
-void add_site(Finding *finding, const SimSite *site, char *what);
-
-/* Each of these returns a string to free. */
-
-/** "block 1, thread (3, 2)" */
-char *name_thread(const SimLaunchInfo *launch, uint64_t block, unsigned thread);
-/** "block 1" */
-char *name_block(const SimLaunchInfo *launch, uint64_t block);
-/** "values[1024]" */
-char *name_place(const SimLaunchInfo *launch, SimPlace place);
-/** "values has elements 0 to 999", for the array that `place` has missed. */
-char *name_extent(const SimLaunchInfo *launch, SimPlace place);
-/** "line 15", with the file's name if that is not `context`'s. */
-char *name_line(const SimSite *site, const SimSite *context);
-/** "launch 1: tree_sum<<<16, 1024>>>" */
-char *name_launch(const SimLaunchInfo *launch);
-/** The first of `threads`, by name, and then the rest of the sentence. */
-char *say_thread(const SimLaunchInfo *launch, const SimThreads *threads, const char *format, ...)
-    PRINTF_LIKE(3);
-
-const char *access_verb(SimAccessKind kind);
-const char *space_name(SimSpace space);
+void add_site(Finding *finding, const SimSite *site, Actor actor, char *what);
 
 static inline unsigned first_thread(const SimThreads *threads)
 {
     return threads->warp * SIM_LANES + sim_first_lane(threads->lanes);
+}
+
+static inline Actor first_actor(const SimThreads *threads)
+{
+    return (Actor){threads->block->number, first_thread(threads)};
 }
 
 #endif

@@ -18,6 +18,13 @@ struct Checker {
 static void launch_begin(void *self, const SimLaunchInfo *launch)
 {
     ((Reporter *)self)->launch = launch;
+    ((Reporter *)self)->accesses = 0;
+}
+
+static void count_access(void *self, const SimAccess *access)
+{
+    (void)access;
+    ((Reporter *)self)->accesses++;
 }
 
 static void launch_end(void *self, const SimWork *work)
@@ -28,7 +35,7 @@ static void launch_end(void *self, const SimWork *work)
 
 Checker *checker_attach(SimDevice *device, Findings *findings)
 {
-    static const SimListener before = {.launch_begin = launch_begin};
+    static const SimListener before = {.launch_begin = launch_begin, .access = count_access};
     static const SimListener after = {.launch_end = launch_end};
     Checker *checker = xcalloc(1, sizeof *checker);
     checker->reporter = (Reporter){.device = device, .findings = findings};
@@ -84,13 +91,17 @@ Finding *report_once(Reporter *reporter, FindingKind kind, uint64_t key)
     }
     finding = findings_add(reporter->findings, kind, NULL);
     finding->launch = reporter->launch ? name_launch(reporter->launch) : NULL;
-    finding->schedule = xstrdup(sim_order_name(sim_config(reporter->device)->schedule.order));
+    finding->focus = (Focus){sim_config(reporter->device)->schedule,
+                             reporter->launch ? reporter->launch->number : 0, reporter->accesses};
+    finding->schedule = xstrdup(sim_order_name(finding->focus.schedule.order));
     map_set_pointer(&reporter->reported, key, finding);
     return finding;
 }
 
-void add_site(Finding *finding, const SimSite *site, char *what)
+void add_site(Finding *finding, const SimSite *site, Actor actor, char *what)
 {
+    if (finding->focus.actor_count < FOCUS_ACTORS)
+        finding->focus.actors[finding->focus.actor_count++] = actor;
     Text callers = {0};
     for (const SimSite *caller = site->caller; caller; caller = caller->caller)
         text_printf(&callers, "%s%s:%u", callers.length ? ", " : "", path_base(caller->file),

@@ -11,7 +11,7 @@ static void add_party(Finding *finding, const SimLaunchInfo *launch, const SimBl
                       const SimParty *party, const char *one, const char *many)
 {
     char *thread = name_thread(launch, block->number, party->first_thread);
-    add_site(finding, party->site,
+    add_site(finding, party->site, (Actor){block->number, party->first_thread},
              party->count == 1 ? xformat("%s %s", thread, one)
                                : xformat("%s and %u more %s", thread, party->count - 1, many));
     free(thread);
@@ -89,15 +89,21 @@ static void bad_mask(void *self, const SimBadMask *bad)
         return;
     finding->title = xstrdup(words[bad->fault].title);
     finding->explanation = xstrdup(words[bad->fault].explanation);
-    add_site(finding, bad->by.site,
+    Actor caller = first_actor(&bad->by);
+    caller.mask = bad->mask;
+    add_site(finding, bad->by.site, caller,
              say_thread(reporter->launch, &bad->by, "(lane %u) calls it with mask 0x%08x",
                         sim_first_lane(bad->by.lanes), bad->mask));
+    if (bad->fault == SIM_MASK_LACKS_CALLER)
+        return;
+    Actor other = first_actor(&bad->other);
+    other.mask = bad->other_mask;
     if (bad->fault == SIM_MASK_DIFFERS)
-        add_site(finding, bad->other.site,
+        add_site(finding, bad->other.site, other,
                  say_thread(reporter->launch, &bad->other, "(lane %u) calls this with mask 0x%08x",
                             sim_first_lane(bad->other.lanes), bad->other_mask));
-    else if (bad->fault == SIM_MASK_ABSENT)
-        add_site(finding, bad->other.site,
+    else
+        add_site(finding, bad->other.site, other,
                  say_thread(reporter->launch, &bad->other, "(lane %u) waits here instead",
                             sim_first_lane(bad->other.lanes)));
 }

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "sim/device.h"
 #include "util/alloc.h"
 
 /** In the order that they are shown: the kinds that tend to cause the others come first. */
@@ -53,6 +54,28 @@ typedef struct {
     char *called_from; ///< "sum.cu:20, sum.cu:31" for a line in a device function, or NULL
 } FindingSite;
 
+/** The thread that one of a finding's sites speaks of. */
+typedef struct {
+    uint64_t block;
+    unsigned thread;
+    bool writes;   ///< in a race
+    uint32_t mask; ///< that it gave to a warp's collective, or 0
+} Actor;
+
+enum { FOCUS_ACTORS = 2 };
+
+/** Where in a run a finding happened, for its picture. What does not apply is zero. */
+typedef struct {
+    SimSchedule schedule;
+    unsigned launch;
+    uint64_t when;              ///< how many accesses the launch's warps had made
+    Actor actors[FOCUS_ACTORS]; ///< of the first sites, in their order
+    unsigned actor_count;
+    uint32_t object; ///< with `offset`, the byte of a race
+    int64_t offset;
+    uint64_t spent, limit; ///< of a budget
+} Focus;
+
 /** Every string is owned by the finding, and any but `title` may be NULL. */
 typedef struct {
     FindingKind kind;
@@ -66,6 +89,7 @@ typedef struct {
     char *schedule;    ///< the first schedule that showed it
     LIST(FindingSite) sites;
     uint64_t count; ///< how often it happened
+    Focus focus;
 } Finding;
 
 /** Starts as all zeroes. The findings do not move when the list grows. */

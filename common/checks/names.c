@@ -1,4 +1,5 @@
-/* Threads, arrays and launches, as the source would write them. */
+#include "checks/names.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,13 @@ static void add_index(Text *text, uint64_t number, SimDim size)
         text_printf(text, "(%" PRIu64 ", %" PRIu64 ")", x, y);
     else
         text_printf(text, "%" PRIu64, x);
+}
+
+char *name_index(uint64_t number, SimDim size)
+{
+    Text text = {0};
+    add_index(&text, number, size);
+    return text_take(&text);
 }
 
 char *name_block(const SimLaunchInfo *launch, uint64_t block)
@@ -78,41 +86,39 @@ char *name_line(const SimSite *site, const SimSite *context)
                : xformat("line %u of %s", site->line, path_base(site->file));
 }
 
-/* What a place is part of: a variable of a known type, or else a row of elements. */
-typedef struct {
-    Text name;
-    const PtxDataType *type, *element;
-    int64_t start; /* of the name, in the object */
-    uint64_t size;
-} Array;
-
-static Array array_of(const SimLaunchInfo *launch, SimPlace place)
+Array array_of(const SimLaunchInfo *launch, SimPlace place)
 {
-    Array array = {0};
     const SimObject *object = place.object;
-    if (place.local) {
-        text_printf(&array.name, "%s", place.local->name);
-        array.type = place.local->type;
-        array.size = place.local->size;
-        return array;
-    }
-    array.size = object->size;
+    if (place.local)
+        return (Array){xformat("%s", place.local->name), place.local->type,
+                       .size = place.local->size};
+    Array array = {.size = object->size, .is_variable = object->variable};
     const PtxField *parameter =
         object->variable ? NULL : sim_parameter_into(launch, place, &array.start);
     if (parameter && parameter->name) {
-        text_printf(&array.name, "%s", parameter->name);
+        array.name = xstrdup(parameter->name);
         array.element = parameter->type->element;
     } else if (object->name) {
-        text_printf(&array.name, "%s", object->name);
+        array.name = xstrdup(object->name);
         array.type = object->variable ? object->variable->type : NULL;
         array.start = 0;
     } else if (parameter) {
-        text_printf(&array.name, "(parameter %td)",
-                    parameter - launch->function->parameters.items + 1);
+        array.name = xformat("(parameter %td)", parameter - launch->function->parameters.items + 1);
     } else {
-        text_printf(&array.name, "(an allocation of %" PRIu64 " bytes)", object->size);
+        array.name = xformat("(an allocation of %" PRIu64 " bytes)", object->size);
     }
     return array;
+}
+
+char *name_element(const Array *array, int64_t offset, uint32_t size)
+{
+    Text text = {0};
+    text_printf(&text, "%s", array->name);
+    if (array->type && (array->type->size || array->type->shape == PTX_ARRAY))
+        ptx_describe_part(&text, array->type, offset, size);
+    else if (array->element || offset || array->size != size || !array->is_variable)
+        ptx_describe_element(&text, array->element, offset - array->start, size);
+    return text_take(&text);
 }
 
 char *name_place(const SimLaunchInfo *launch, SimPlace place)
@@ -122,12 +128,9 @@ char *name_place(const SimLaunchInfo *launch, SimPlace place)
                    ? xformat("address 0x%" PRIx64, (uint64_t)place.offset)
                    : xformat("byte %" PRId64 " of %s", place.offset, space_name(place.space));
     Array array = array_of(launch, place);
-    if (array.type && (array.type->size || array.type->shape == PTX_ARRAY))
-        ptx_describe_part(&array.name, array.type, place.offset, place.size);
-    else if (array.element || place.offset || array.size != place.size || !place.object ||
-             !place.object->variable)
-        ptx_describe_element(&array.name, array.element, place.offset - array.start, place.size);
-    return text_take(&array.name);
+    char *name = name_element(&array, place.offset, place.size);
+    free(array.name);
+    return name;
 }
 
 char *name_extent(const SimLaunchInfo *launch, SimPlace place)
@@ -137,12 +140,13 @@ char *name_extent(const SimLaunchInfo *launch, SimPlace place)
         array.type && array.type->shape == PTX_ARRAY ? array.type->element : array.element;
     int64_t stride = (int64_t)(element && element->size ? element->size : place.size);
     int64_t first = -(array.start / stride), end = ((int64_t)array.size - array.start) / stride;
-    if (first < end)
-        text_printf(&array.name, " has elements %" PRId64 " to %" PRId64 " (%" PRIu64 " bytes)",
-                    first, end - 1, array.size);
-    else
-        text_printf(&array.name, " has room for no element (%" PRIu64 " bytes)", array.size);
-    return text_take(&array.name);
+    char *extent =
+        first < end
+            ? xformat("%s has elements %" PRId64 " to %" PRId64 " (%" PRIu64 " bytes)", array.name,
+                      first, end - 1, array.size)
+            : xformat("%s has room for no element (%" PRIu64 " bytes)", array.name, array.size);
+    free(array.name);
+    return extent;
 }
 
 const char *access_verb(SimAccessKind kind)

@@ -18,7 +18,7 @@ static void add_waiter(Finding *finding, const SimLaunchInfo *launch, const SimW
 {
     char *place = waiter->polls ? name_place(launch, waiter->place) : NULL;
     add_site(
-        finding, waiter->by.site,
+        finding, waiter->by.site, first_actor(&waiter->by),
         place ? say_thread(launch, &waiter->by, "waits for %s to change", place)
               : say_thread(launch, &waiter->by, "%s",
                            waiter->at_barrier ? "waits for other threads" : "stays in this loop"));
@@ -156,7 +156,8 @@ static void fault(void *self, const SimFault *fault)
     if (fault->kind != SIM_FAULT_TRAP || (fault->by && fault->by->site->in_library))
         finding->explanation = xstrdup(words[fault->kind].explanation);
     if (fault->by)
-        add_site(finding, fault->by->site, say_thread(reporter->launch, fault->by, "gets here"));
+        add_site(finding, fault->by->site, first_actor(fault->by),
+                 say_thread(reporter->launch, fault->by, "gets here"));
 }
 
 const Check progress_check = {

@@ -10,6 +10,7 @@
 typedef struct {
     const SimOrigin *origin;
     char *launch, *what;
+    uint64_t when;
 } Note;
 
 typedef struct {
@@ -33,7 +34,7 @@ static void note_origin(void *self, const SimOrigin *origin)
         what = xformat("%s reads a variable that has not been given a value", thread);
     }
     free(thread);
-    LIST_PUSH(check->notes, (Note){origin, name_launch(launch), what});
+    LIST_PUSH(check->notes, (Note){origin, name_launch(launch), what, check->reporter->accesses});
 }
 
 /* Libraries compare the unset items of a partial tile, and then discard them. */
@@ -96,7 +97,9 @@ static void undefined_use(void *self, const SimUndefinedUse *use)
                      : origin->kind == SIM_FROM_REGISTER
                          ? xstrdup("uninitialised variable")
                          : xformat("uninitialised value from %s", space_name(origin->place.space));
-    add_site(finding, origin->site, xstrdup(note->what));
+    finding->focus.launch = origin->launch;
+    finding->focus.when = note->when;
+    add_site(finding, origin->site, (Actor){origin->block, origin->thread}, xstrdup(note->what));
     char *line = use->by ? name_line(use->by->site, origin->site) : NULL;
     finding->explanation =
         xformat("A value from a read like that %s%s%s. %s", effects[use->use], line ? " on " : "",

@@ -6,18 +6,18 @@ enum { THREADS = 128, WARPS = THREADS / 32, ITEMS = 16, TILE = THREADS * ITEMS }
 enum { EMPTY, HAS_TOTAL, HAS_PREFIX };
 typedef unsigned long long Link; // the status in the upper half, and its sum in the lower
 
-// A relaxed atomic store. The status and the sum arrive together, so no fence is needed.
+// The status and the sum arrive together or not at all, so there is nothing for a fence to order.
 __device__ void publish(Link *link, Link status, unsigned sum)
 {
-    asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(link), "l"(status << 32 | sum) : "memory");
+    atomicExch(link, status << 32 | sum);
 }
 
-// Returns the link once it is not empty, by relaxed atomic loads.
-__device__ Link wait_for(const Link *link)
+// Returns the link, once it is not empty.
+__device__ Link wait_for(Link *link)
 {
     Link word = 0;
     while (word >> 32 == EMPTY)
-        asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(link) : "memory");
+        word = atomicAdd(link, 0);
     return word;
 }
 

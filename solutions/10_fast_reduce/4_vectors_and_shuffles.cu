@@ -1,6 +1,10 @@
 // Lab 10: a fast sum. The lesson is in README.md.
 
-enum { THREADS = 512, WARPS = THREADS / 32, ROWS = 4, TILE = ROWS * THREADS * 4 };
+enum { THREADS = 512, WARPS = THREADS / 32, ROWS = 2, TILE = ROWS * THREADS * 4 };
+
+// Up to this many values are loaded with a hint that they are read once, so that they do not push
+// other data out of the L2 cache. On an H100 the hint slows a longer array down.
+enum { STREAMED = 1 << 26 };
 
 // Returns, in every lane, the sum of `value` over the warp.
 __device__ unsigned sum_warp(unsigned value)
@@ -31,12 +35,15 @@ __global__ void sum_tiles(const unsigned *values, size_t n, unsigned *sum)
     const uint4 *quads = (const uint4 *)(values + head);
 
     size_t first = (size_t)blockIdx.x * (TILE / 4) + threadIdx.x;
-    unsigned value = 0;
+    uint4 rows[ROWS] = {};
     for (int row = 0; row < ROWS; row++) {
         size_t i = first + row * THREADS;
-        uint4 quad = i < quad_count ? quads[i] : make_uint4(0, 0, 0, 0);
-        value += quad.x + quad.y + quad.z + quad.w;
+        if (i < quad_count)
+            rows[row] = n <= STREAMED ? __ldcs(&quads[i]) : quads[i];
     }
+    unsigned value = 0;
+    for (int row = 0; row < ROWS; row++)
+        value += rows[row].x + rows[row].y + rows[row].z + rows[row].w;
     if (first < head)
         value += values[first];
     if (tail + first < n)

@@ -1,25 +1,25 @@
 // Lab 11: a fast exclusive scan. The lesson is in README.md.
 
 // A row is a quad of four values for each lane of a warp. A warp takes ROWS rows, end to end.
-enum { THREADS = 128, WARPS = THREADS / 32, ROW = 32 * 4, ROWS = 16, TILE = WARPS * ROWS * ROW };
+enum { THREADS = 128, WARPS = THREADS / 32, ROW = 32 * 4, ROWS = 20, TILE = WARPS * ROWS * ROW };
 
 // What a tile hands on to later tiles. It starts as zeroes.
 enum { EMPTY, HAS_TOTAL, HAS_PREFIX };
 typedef unsigned long long Link; // the status in the upper half, and its sum in the lower
 enum { SPACING = 4 };            // links lie this many words apart: one to a 32-byte sector
 
-// A relaxed atomic store. The status and the sum arrive together, so no fence is needed.
+// The status and the sum arrive together or not at all, so there is nothing for a fence to order.
 __device__ void publish(Link *link, Link status, unsigned sum)
 {
-    asm volatile("st.relaxed.gpu.u64 [%0], %1;" ::"l"(link), "l"(status << 32 | sum) : "memory");
+    atomicExch(link, status << 32 | sum);
 }
 
-// Returns the link once it is not empty, by relaxed atomic loads.
-__device__ Link wait_for(const Link *link)
+// Returns the link, once it is not empty.
+__device__ Link wait_for(Link *link)
 {
     Link word = 0;
     while (word >> 32 == EMPTY)
-        asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(link) : "memory");
+        word = atomicAdd(link, 0);
     return word;
 }
 

@@ -8,6 +8,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "util/interrupt.h"
+
 enum { KEPT_BYTES = 1 << 18, TICK_MS = 100 };
 
 static bool read_stream(int *fd, Text *output)
@@ -37,7 +39,7 @@ static time_t now(void)
 ProcessEvent process_wait(Child *child, unsigned seconds, Text *output)
 {
     int *channel = &child->fds[CHILD_CHANNEL];
-    for (time_t deadline = now() + seconds; now() <= deadline;) {
+    for (time_t deadline = now() + seconds; now() <= deadline && !interrupt_is_waiting();) {
         struct pollfd ready[CHILD_STREAMS];
         for (int i = 0; i < CHILD_STREAMS; i++)
             ready[i] = (struct pollfd){child->fds[i], POLLIN, 0};

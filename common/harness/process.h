@@ -10,7 +10,7 @@
 typedef enum { PROCESS_MESSAGE, PROCESS_ENDED, PROCESS_TIMED_OUT } ProcessEvent;
 
 /** Collects the child's output until it sends a message or ends. Of a flood, the start and the end
- * are kept. */
+ * are kept. A Ctrl-C that the caller has deferred (util/interrupt.h) counts as the time limit. */
 ProcessEvent process_wait(Child *child, unsigned seconds, Text *output);
 /** Ends the child, and closes all that led to it. */
 void process_close(Child *child, Text *output);

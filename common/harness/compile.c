@@ -6,6 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "harness/cache.h"
@@ -110,10 +111,14 @@ static bool prepare_folder(const Job *job, const char *folder)
     Text options = {0};
     text_printf(&options, "-iquote ");
     append_quoted(&options, source_folder);
+    // A copy and not a link, since a compiler in a sandbox cannot reach the library's own folder.
     char *library = xformat("%s/library.a", folder);
+    Text bytes = {0};
     bool ok = write_in(folder, "synclab-unit.cu", job->text) &&
               write_in(folder, "synclab-options", options.chars) &&
-              symlink(job->library, library) == 0;
+              file_read(job->library, SIZE_MAX, &bytes) &&
+              file_write(library, bytes.chars, bytes.length);
+    free(bytes.chars);
     free(source_folder);
     free(options.chars);
     free(library);
@@ -242,6 +247,32 @@ static char *find_or_compile(const Job *job)
     return program;
 }
 
+static const char *private_folder;
+
+void compile_privately(const char *folder)
+{
+    private_folder = folder;
+}
+
+/* Nothing that the compiler wrote is read here, nor any file that the source names. The folder is
+ * opened to the sandbox's user only once we have done writing in it. */
+static char *compile_uncached(const Job *job)
+{
+    char *folder = xformat("%s/%d", private_folder, (int)job->kind);
+    char *program = xformat("%s/program", folder);
+    bool ok = access(program, X_OK) == 0;
+    if (!ok && mkdir(folder, 0700) == 0 && prepare_folder(job, folder) && chmod(folder, 0777) == 0)
+        ok = run_nvcc(job, folder);
+    else if (!ok)
+        findings_add(job->findings, FINDING_UNSUPPORTED,
+                     xformat("cannot make a folder to compile in: %s", strerror(errno)));
+    free(folder);
+    if (ok)
+        return program;
+    free(program);
+    return NULL;
+}
+
 char *compile(const Unit *unit, BuildKind kind, Findings *findings)
 {
     Job job = {.unit = unit,
@@ -263,7 +294,7 @@ char *compile(const Unit *unit, BuildKind kind, Findings *findings)
                                 "-lpthread -o program");
         if (!unit->prototype) // as programs that use Thrust or libcu++ often need
             add_words(&job.command, "--extended-lambda --expt-relaxed-constexpr");
-        program = find_or_compile(&job);
+        program = private_folder ? compile_uncached(&job) : find_or_compile(&job);
     }
     arguments_free(&job.command);
     free(job.path);

@@ -48,11 +48,17 @@ typedef struct {
 /** Reads the options in `flags`, which ends at a NULL name, and at most one operand. It exits after
  * `--help`, and after explaining a mistake. */
 Operands parse_flags(const Command *command, const Flag *flags, char **argv);
+/** The same, for a command that takes no `--`. Returns the operand, or NULL. */
+const char *parse_lab_flags(const Command *command, const Flag *flags, char **argv);
 /** Tells the user what went wrong, and exits with EXIT_CANNOT_JUDGE. */
 _Noreturn void refuse(const char *format, ...) PRINTF_LIKE(1);
+/** Tells the user of something that does not stop the command. */
+void warn_user(const char *format, ...) PRINTF_LIKE(1);
+/** Asks on standard error, and reads a line of standard input. Only "y" and "yes" are a yes. */
+bool ask(const char *question);
 /** Of `best` (which may be NULL) and `candidate`, the likelier meaning of `typed`, or NULL. */
 const char *nearer_word(const char *typed, const char *best, const char *candidate);
-/** How the user runs us, for advice: "./synclab". */
+/** How the user runs us, for advice: "./synclab". It is quoted for the shell. */
 const char *front_door(void);
 /** Becomes another program, found on PATH. `advice` says how to get it if it is missing. */
 _Noreturn void become(char *const *argv, const char *advice);

@@ -1,18 +1,17 @@
+/* The labs' files, and the ways in which a user may name a lab. */
 #include "cli/course.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
-#include "cli/cli.h"
-#include "config.h"
-#include "report/report.h"
+#include "harness/installation.h"
 #include "util/file.h"
 
 const char *course_root(void)
 {
-    const char *root = getenv("SYNCLAB_ROOT");
-    return root && *root ? root : SYNCLAB_SOURCE_DIR;
+    return installation_course();
 }
 
 char *lab_file_path(const Lab *lab)
@@ -28,11 +27,44 @@ char *lab_lesson_path(const Lab *lab)
     return xformat("%s/labs/%s/README.md", course_root(), lab->name);
 }
 
+bool lab_is_present(const Lab *lab)
+{
+    char *folder = xformat("%s/labs/%s", course_root(), lab->name);
+    bool present = access(folder, F_OK) == 0;
+    free(folder);
+    return present;
+}
+
+static _Noreturn void refuse_no_course(void)
+{
+    refuse("there are no labs in %s. Go to your course's folder, or start one: %s init DIR",
+           installation_has_course() ? course_root() : "this folder", front_door());
+}
+
+const Lab *const *present_labs(void)
+{
+    static LIST(const Lab *) labs;
+    if (!labs.count) {
+        for (const Lab *const *lab = course_labs; *lab; lab++)
+            if (lab_is_present(*lab))
+                LIST_PUSH(labs, *lab);
+        LIST_PUSH(labs, NULL);
+    }
+    if (!labs.items[0])
+        refuse_no_course();
+    return labs.items;
+}
+
+static const char *short_name(const Lab *lab)
+{
+    return strchr(lab->name, '_') + 1;
+}
+
 static bool is_named(const Lab *lab, const char *word)
 {
     if (*word && !word[strspn(word, "0123456789")])
         return strtoul(word, NULL, 10) == strtoul(lab->name, NULL, 10);
-    return strcasecmp(word, lab->name) == 0 || strcasecmp(word, strchr(lab->name, '_') + 1) == 0;
+    return strcasecmp(word, lab->name) == 0 || strcasecmp(word, short_name(lab)) == 0;
 }
 
 /* `real` is the lab's own file, or a folder with the lab's name. */
@@ -56,8 +88,27 @@ const Lab *find_lab(const char *word)
     return *lab;
 }
 
+/* The name that `word` misspells, or else the only one that holds it, or NULL. */
+static const char *likely_lab(const char *word)
+{
+    const char *nearest = NULL;
+    const char *holder = NULL;
+    unsigned holders = 0;
+    for (const Lab *const *lab = course_labs; *lab; lab++) {
+        nearest = nearer_word(word, nearer_word(word, nearest, (*lab)->name), short_name(*lab));
+        if (strcasestr((*lab)->name, word)) {
+            holder = (*lab)->name;
+            holders++;
+        }
+    }
+    return nearest ? nearest : holders == 1 ? holder : NULL;
+}
+
 void refuse_lab(const char *word, const char *expected)
 {
+    const char *likely = likely_lab(word);
+    if (likely)
+        refuse("'%s' is not %s. Did you mean %s?", word, expected, likely);
     Text names = {0};
     text_append(&names, "", 0);
     for (const Lab *const *lab = course_labs; *lab; lab++)
@@ -71,47 +122,23 @@ void require_stage(const Lab *lab, unsigned stage)
         refuse("%s has stages 1 to %u, and no stage %u.", lab->name, lab_stage_count(lab), stage);
 }
 
-Result judge_own_file(const Lab *lab, const Options *options)
+const Lab *named_lab(const char *word)
 {
-    char *path = lab_file_path(lab);
-    Result result = judge_lab(lab, path, options);
-    free(path);
-    return result;
+    const Lab *lab = find_lab(word ? word : ".");
+    if (word && !lab)
+        refuse_lab(word, "a lab");
+    if (!installation_has_course())
+        refuse_no_course();
+    return lab;
 }
 
-const Lab *current_lab(void)
+const Lab *choose_lab(const char *word)
 {
-    const Lab *const *lab = course_labs;
-    for (; *lab; lab++) {
-        Result result = judge_own_file(*lab, &(Options){0});
-        Verdict verdict = result.verdict;
-        result_free(&result);
-        if (verdict != VERDICT_PASS)
-            break;
-    }
+    const Lab *named = named_lab(word);
+    if (named)
+        return named;
+    const Lab *const *lab = present_labs();
+    while (lab[1] && lab_is_finished(*lab))
+        lab++;
     return *lab;
-}
-
-static void append_shell_word(Text *text, const char *word)
-{
-    bool plain = !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                    "0123456789_-./")];
-    text_printf(text, "%s", plain ? "" : "'");
-    for (const char *c = word; *c; c++)
-        text_printf(text, *c == '\'' ? "'\\%c'" : "%c", *c);
-    text_printf(text, "%s", plain ? "" : "'");
-}
-
-void print_result(const Result *result, const char *file, bool all_findings)
-{
-    Text again = {0};
-    text_printf(&again, "%s check %.2s", front_door(), result->lab ? result->lab->name : "");
-    if (file) {
-        text_printf(&again, " --file ");
-        append_shell_word(&again, file);
-    }
-    Page page = page_for(stdout);
-    report_terminal(&page, result, &(ReportStyle){front_door(), again.chars, all_findings});
-    page_flush(&page, stdout);
-    free(again.chars);
 }

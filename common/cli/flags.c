@@ -4,30 +4,67 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 #include "report/page.h"
+#include "util/shell.h"
+
+static void tell(Ink ink, const char *format, va_list args)
+{
+    Text message = {0};
+    text_vprintf(&message, format, args);
+    Page page = page_for(stderr);
+    page_add(&page, ink, "synclab: ");
+    page_wrap(&page, 2, INK_PLAIN, message.chars);
+    page_flush(&page, stderr);
+    free(message.chars);
+}
+
+void warn_user(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    tell(INK_YELLOW, format, args);
+    va_end(args);
+}
 
 void refuse(const char *format, ...)
 {
-    Text message = {0};
     va_list args;
     va_start(args, format);
-    text_vprintf(&message, format, args);
+    tell(INK_RED, format, args);
     va_end(args);
-    Page page = page_for(stderr);
-    page_add(&page, INK_RED, "synclab: ");
-    page_wrap(&page, 2, INK_PLAIN, message.chars);
-    page_flush(&page, stderr);
     fflush(stdout);
     _exit(EXIT_CANNOT_JUDGE);
 }
 
+bool ask(const char *question)
+{
+    char *prompt = xformat("%s [y/N]", question);
+    Page page = page_for(stderr);
+    page_wrap(&page, 0, INK_PLAIN, prompt);
+    page.text.chars[page.text.length - 1] = ' '; // the answer goes on the same line
+    page_flush(&page, stderr);
+    free(prompt);
+
+    char line[100] = "";
+    if (!fgets(line, sizeof line, stdin) || !isatty(STDIN_FILENO))
+        fputc('\n', stderr);
+    char *answer = line + strspn(line, " \t");
+    answer[strcspn(answer, " \t\r\n")] = '\0';
+    return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0;
+}
+
 const char *front_door(void)
 {
-    const char *name = getenv("SYNCLAB_FRONT_DOOR");
-    return name && *name ? name : "./synclab";
+    static Text word;
+    if (!word.chars) {
+        const char *script = getenv("SYNCLAB_FRONT_DOOR");
+        shell_append(&word, script && *script ? script : program_invocation_name);
+    }
+    return word.chars;
 }
 
 void become(char *const *argv, const char *advice)
@@ -147,4 +184,13 @@ Operands parse_flags(const Command *command, const Flag *flags, char **argv)
             operands.operand = *argv;
     }
     return operands;
+}
+
+const char *parse_lab_flags(const Command *command, const Flag *flags, char **argv)
+{
+    Operands operands = parse_flags(command, flags, argv);
+    if (operands.rest)
+        refuse("%s takes nothing after --. See %s %s --help.", command->name, front_door(),
+               command->name);
+    return operands.operand;
 }

@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "config.h"
+#include "harness/installation.h"
 #include "report/page.h"
 
 static void add_entry(Page *page, const char *name, const char *summary)
@@ -46,7 +47,8 @@ int main(int argc, char **argv)
     if (help && argc == 2)
         return show_help();
     if (strcmp(argv[1], "--version") == 0)
-        return puts("synclab " SYNCLAB_VERSION ", with nvcc " SYNCLAB_NVCC_VERSION) < 0;
+        return printf("synclab " SYNCLAB_VERSION ", with nvcc %s\n",
+                      installation_toolkit()->version) < 0;
 
     const char *name = argv[help ? 2 : 1];
     const char *nearest = NULL;
@@ -55,8 +57,13 @@ int main(int argc, char **argv)
             return (*command)->run(*command, help ? (char *[]){"--help", NULL} : argv + 2);
         nearest = nearer_word(name, nearest, (*command)->name);
     }
+    nearest = nearer_word(name, nearest, *name == '-' ? "--help" : "help");
+    nearest = nearer_word(name, nearest, "--version");
     if (nearest)
         refuse("there is no command '%s'. Did you mean %s?", name, nearest);
+    if (*name == '-')
+        refuse("options go after a command, as in %s check %s. For the commands, run %s --help.",
+               front_door(), name, front_door());
     refuse("there is no command '%s'. To judge a lab or a file, run %s check %s. For the other "
            "commands, run %s --help.",
            name, front_door(), name, front_door());

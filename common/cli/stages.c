@@ -6,7 +6,7 @@
 
 static int run_stages(const Command *command, char **argv)
 {
-    const char *word = parse_flags(command, &(Flag){0}, argv).operand;
+    const char *word = parse_lab_flags(command, &(Flag){0}, argv);
     const Lab *only = word ? find_lab(word) : NULL;
     if (word && !only)
         refuse_lab(word, "a lab");

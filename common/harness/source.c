@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <regex.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -136,6 +137,15 @@ char *source_line(const char *source, unsigned number)
     while (length && isblank((unsigned char)source[length - 1]))
         length--;
     return xformat("%.*s", (int)length, source);
+}
+
+bool source_defines_main(const char *source)
+{
+    regex_t pattern;
+    regcomp(&pattern, "^(int|void)[ \t]+main[ \t]*\\(", REG_EXTENDED | REG_NEWLINE | REG_NOSUB);
+    bool matches = regexec(&pattern, source, 0, NULL, 0) == 0;
+    regfree(&pattern);
+    return matches;
 }
 
 void append_quoted(Text *text, const char *string)

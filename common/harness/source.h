@@ -22,8 +22,8 @@ char *source_read(const char *path, size_t limit, Text *source);
 char *source_read_bytes(const char *path, size_t limit, Text *bytes);
 /** Reads the file now, and has source_read() give that version from here on. So every build and
  * every quoted line come from one text, however often the file is saved meanwhile. Returns the
- * file's own bytes, which last until it is held again, or NULL if it cannot be read. No other thread
- * may be reading sources. */
+ * file's own bytes, which last until it is held again, or NULL if it cannot be read. No other
+ * thread may be reading sources. */
 const Text *source_hold(const char *path, size_t limit);
 /** What source_hold() last returned for the file, or NULL. */
 const Text *source_held(const char *path);
@@ -31,6 +31,8 @@ const Text *source_held(const char *path);
 char *source_absolute_path(const char *path);
 /** Line `number` with no blanks around it, to free, or NULL if the text is shorter. */
 char *source_line(const char *source, unsigned number);
+/** Whether a line starts a definition of `main`. */
+bool source_defines_main(const char *source);
 /** What to compile for the file at the absolute `path`, to free. `prototype` is a lab's, or NULL
  * for a whole program. */
 char *source_for_compiler(const char *path, const Text *source, const char *prototype);

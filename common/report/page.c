@@ -16,7 +16,8 @@ Page page_for(FILE *stream)
         return page;
     const char *no_colour = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");
-    page.colour = !(no_colour && *no_colour) && !(terminal && strcmp(terminal, "dumb") == 0);
+    page.screen = !(terminal && strcmp(terminal, "dumb") == 0);
+    page.colour = page.screen && !(no_colour && *no_colour);
     struct winsize size;
     if (ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col && size.ws_col <= WIDEST)
         page.width = size.ws_col > NARROWEST ? size.ws_col - 1U : NARROWEST;
@@ -75,6 +76,12 @@ void page_add(Page *page, Ink ink, const char *format, ...)
 void page_newline(Page *page)
 {
     text_append(&page->text, "\n", 1);
+    page->column = 0;
+}
+
+void page_new_screen(Page *page)
+{
+    text_printf(&page->text, "%s", page->screen ? "\033[H\033[2J" : "\n");
     page->column = 0;
 }
 

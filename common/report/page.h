@@ -17,6 +17,7 @@ typedef struct {
     Text text;
     bool colour;
     unsigned width, column;
+    bool screen; ///< it is for a terminal that can move its cursor
 } Page;
 
 /** An empty page for `stream`, in colour only if that is a terminal and NO_COLOR is not set. */
@@ -27,6 +28,8 @@ void page_flush(Page *page, FILE *stream);
 /** Adds to the current line, however long it gets. */
 void page_add(Page *page, Ink ink, const char *format, ...) PRINTF_LIKE(3);
 void page_newline(Page *page);
+/** Clears a terminal. Elsewhere it adds an empty line. */
+void page_new_screen(Page *page);
 /** Pads the line with spaces up to `column`, or with two if it is that long already. */
 void page_tab(Page *page, unsigned column);
 /** Goes on from the current column, wraps words to lines indented by `indent`, and ends the line.

@@ -1,0 +1,119 @@
+/* A report, and around it the commands that the student may want next. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "cli/course.h"
+#include "cli/saved.h"
+#include "harness/source.h"
+#include "report/report.h"
+#include "util/shell.h"
+
+void add_path(Page *page, const char *label, char *path)
+{
+    char *shown = shown_path(path);
+    page_add(page, INK_PLAIN, "  %s %s", label, shown);
+    page_newline(page);
+    free(shown);
+    free(path);
+}
+
+void add_command(Page *page, const char *label, const char *format, ...)
+{
+    Text words = {0};
+    va_list args;
+    va_start(args, format);
+    text_vprintf(&words, format, args);
+    va_end(args);
+    page_add(page, INK_PLAIN, "  %s %s %s", label, front_door(), words.chars);
+    page_newline(page);
+    free(words.chars);
+}
+
+/* The command that gave a lab's result, with every option that could change a case's verdict. */
+static char *command_again(const Result *result, const char *file)
+{
+    const Options *options = &result->options;
+    const struct {
+        const char *prefix;
+        uint64_t value;
+    } numbers[] = {{"--stage ", options->stage},
+                   {"--seed ", options->seed},
+                   {"--arch sm_", options->arch},
+                   {"--schedules ", options->schedules},
+                   {"--runs ", options->runs},
+                   {"--repeat ", options->repeat},
+                   {"--max-steps ", options->step_limit},
+                   {"--max-memory ", options->memory_limit},
+                   {"--max-output ", options->output_limit},
+                   {"--max-file ", options->file_limit},
+                   {"--max-launches ", options->launch_limit},
+                   {"--max-seconds ", options->host_seconds}};
+    Text again = {0};
+    text_printf(&again, "%s check %.2s", front_door(), result->lab ? result->lab->name : "");
+    if (file) {
+        text_printf(&again, " --file %s", *file == '-' ? "./" : "");
+        shell_append(&again, file);
+    }
+    text_printf(&again, "%s", options->gpu ? " --gpu" : "");
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (numbers[i].value)
+            text_printf(&again, " %s%" PRIu64, numbers[i].prefix, numbers[i].value);
+    return again.chars;
+}
+
+/* The stages of the best saved version, if it is another text and did better. Otherwise 0. */
+static unsigned better_version(const Result *result)
+{
+    unsigned best = saved_highest(result->lab, SAVED_PASSED);
+    const Text *judged = source_held(result->path);
+    char *path = saved_path(result->lab, SAVED_PASSED, best);
+    bool better = best > result_stages_passed(result) && !(judged && file_holds(path, judged));
+    free(path);
+    return better ? best : 0;
+}
+
+static void add_way_back(Page *page, const Result *result)
+{
+    unsigned best = better_version(result);
+    if (best) {
+        page_newline(page);
+        char *words = xformat("An earlier version of this file passed %u stage%s, and is kept.",
+                              best, best == 1 ? "" : "s");
+        page_wrap(page, 2, INK_YELLOW, words);
+        add_command(page, "get it back:", "restore %.2s", result->lab->name);
+        free(words);
+    } else if (lab_is_present(result->lab) && access(result->path, F_OK) != 0) {
+        page_newline(page);
+        add_command(page, "get the starter back:", "reset %.2s", result->lab->name);
+    }
+}
+
+static void add_unused_main(Page *page, const Result *result)
+{
+    Text source = {0};
+    char *fault = source_read(result->path, SOURCE_DEFAULT_LIMIT, &source);
+    if (!fault && source_defines_main(source.chars)) {
+        char *name = prototype_name(result->lab->prototype);
+        char *words = xformat("Your main() is not run: the lab calls %s itself.", name);
+        page_newline(page);
+        page_wrap(page, 2, INK_PLAIN, words);
+        free(name);
+        free(words);
+    }
+    free(fault);
+    free(source.chars);
+}
+
+void print_result(const Result *result, const char *file, bool all_findings)
+{
+    char *again = command_again(result, file);
+    Page page = page_for(stdout);
+    report_terminal(&page, result, &(ReportStyle){front_door(), again, all_findings});
+    if (result->lab)
+        add_unused_main(&page, result);
+    if (result->verdict == VERDICT_FAIL && result_counts(result))
+        add_way_back(&page, result);
+    page_flush(&page, stdout);
+    free(again);
+}

@@ -1,0 +1,70 @@
+#include "cli/replace.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/course.h"
+#include "cli/saved.h"
+#include "harness/source.h"
+#include "report/report.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+
+/* Returns the backup's number. */
+static unsigned back_up(const Lab *lab, const char *path)
+{
+    Text bytes = {0};
+    char *fault = source_read_bytes(path, SIZE_MAX, &bytes);
+    if (fault)
+        refuse("cannot read %s to back it up: %s. Nothing was changed.", path, fault);
+    unsigned number = saved_back_up(lab, &bytes);
+    if (!number) {
+        const char *reason = strerror(errno);
+        refuse("cannot write the backup %s: %s. Nothing was changed. Free some space, or set "
+               "SYNCLAB_STATE to a folder that you can write.",
+               saved_path(lab, SAVED_BACKUP, saved_highest(lab, SAVED_BACKUP) + 1), reason);
+    }
+    free(bytes.chars);
+    return number;
+}
+
+/* A link stays a link, and the file keeps its permissions. Returns the backup's number, or 0 if
+ * there was no file. */
+static unsigned swap_in(const Lab *lab, const char *path, const Text *bytes)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0 || errno != ENOENT;
+    unsigned backup = exists ? back_up(lab, path) : 0;
+    char *real = realpath(path, NULL);
+    char *folder = xformat("%.*s", (int)(path_base(path) - path), path);
+    if (!folder_make(folder) || !file_replace(real ? real : path, bytes->chars, bytes->length))
+        refuse("cannot write %s: %s. It is as it was.", path, strerror(errno));
+    if (exists && real)
+        chmod(real, status.st_mode & ACCESSPERMS);
+    free(real);
+    free(folder);
+    return backup;
+}
+
+void replace_lab_file(const Lab *lab, const Text *bytes, const char *what)
+{
+    char *path = lab_file_path(lab);
+    char *shown = shown_path(path);
+    sigset_t before = interrupts_defer();
+    bool same = file_holds(path, bytes);
+    unsigned backup = same ? 0 : swap_in(lab, path, bytes);
+
+    Page page = page_for(stdout);
+    page_add(&page, INK_PLAIN, "%s is %s %s.", shown, same ? "already" : "now", what);
+    page_newline(&page);
+    if (backup) {
+        add_path(&page, "your version is kept in", saved_path(lab, SAVED_BACKUP, backup));
+        add_command(&page, "undo:", "restore %.2s --backup %u", lab->name, backup);
+    }
+    page_flush(&page, stdout);
+    interrupts_resume(&before);
+    free(path);
+    free(shown);
+}

@@ -4,6 +4,7 @@
 #ifndef SYNCLAB_CHECKS_CHECK_H
 #define SYNCLAB_CHECKS_CHECK_H
 
+#include "checks/cost_table.h"
 #include "checks/costs.h"
 #include "checks/finding.h"
 #include "checks/names.h"
@@ -28,12 +29,13 @@ typedef struct {
 } Check;
 
 extern const Check race_check, address_check, undefined_check, divergence_check, progress_check,
-    cost_check;
+    cost_check, line_cost_check;
 
 /** What checker.h offers of the cost check's state. */
 Costs *costs_of(void *self);
 Traffic costs_traffic(const void *self, const SimObject *object);
 void costs_reset(void *self);
+CostTable line_costs_take(void *self);
 
 /** The same for every site on one line. */
 uint64_t line_key(const SimSite *site);

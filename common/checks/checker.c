@@ -6,8 +6,8 @@
 #include "checks/check.h"
 #include "util/file.h"
 
-/* The cost check is first, so that checker_costs() can find it. */
-static const Check *const checks[] = {&cost_check,      &race_check,       &address_check,
+/* The two that count costs are first, where the functions below find them. */
+static const Check *const checks[] = {&cost_check, &line_cost_check,      &race_check,       &address_check,
                                       &undefined_check, &divergence_check, &progress_check};
 
 struct Checker {
@@ -43,7 +43,8 @@ Checker *checker_attach(SimDevice *device, Findings *findings)
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
         checker->states[i] = xcalloc(1, checks[i]->size);
         *(Reporter **)checker->states[i] = &checker->reporter;
-        sim_listen(device, &checks[i]->events, checker->states[i]);
+        if (checks[i] != &line_cost_check || sim_config(device)->profiles)
+            sim_listen(device, &checks[i]->events, checker->states[i]);
     }
     checker->reporter.costs = costs_of(checker->states[0]);
     sim_listen(device, &after, &checker->reporter);
@@ -74,6 +75,11 @@ Traffic checker_traffic(const Checker *checker, const SimObject *object)
 void checker_reset_costs(Checker *checker)
 {
     costs_reset(checker->states[0]);
+}
+
+CostTable checker_take_cost_table(const Checker *checker)
+{
+    return line_costs_take(checker->states[1]);
 }
 
 uint64_t line_key(const SimSite *site)

@@ -4,6 +4,7 @@
 #ifndef SYNCLAB_CHECKS_CHECKER_H
 #define SYNCLAB_CHECKS_CHECKER_H
 
+#include "checks/cost_table.h"
 #include "checks/costs.h"
 #include "checks/finding.h"
 #include "sim/device.h"
@@ -22,5 +23,8 @@ const Costs *checker_costs(const Checker *checker);
 /** The bytes that kernels have moved in one global object over the same time. */
 Traffic checker_traffic(const Checker *checker, const SimObject *object);
 void checker_reset_costs(Checker *checker);
+/** Hands over what has been spent by line since the last such call. It is empty unless the device
+ * has SimConfig::profiles. */
+CostTable checker_take_cost_table(const Checker *checker);
 
 #endif

@@ -27,6 +27,7 @@
     X(SHARED_ATOMICS, "shared_atomics") /* for each thread */ \
     X(GLOBAL_ATOMICS, "global_atomics") \
     X(TRIPS, "trips") /* atomic or volatile reads of global words that are new to the warp */ \
+    X(TRIP_WORDS, "trip_words") /* those words */ \
     X(SIGNAL_WORDS, "signal_words") /* global words that such writes change, each once a launch */ \
     X(CROWDED_WORDS, "crowded_words") /* those in a sector where another block has one */
 // clang-format on

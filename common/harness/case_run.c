@@ -33,6 +33,7 @@ static bool is_left(const Stage *stage, const Finding *finding)
 static void add_trial(CaseRun *run, char *const *argv, bool optimised, SimSchedule schedule)
 {
     SessionConfig config = session_config(run->options, argv, schedule);
+    config.sim.profiles = optimised;
     config.sim.sm_count = FIRST_SET(run, sm_count);
     config.sim.blocks_per_sm = FIRST_SET(run, blocks_per_sm);
     if (!config.sim.step_limit)
@@ -104,6 +105,21 @@ void case_run(CaseRun *run, char *const *argv, bool optimised)
         add_trial(run, argv, optimised, (SimSchedule){.order = SIM_LOCKSTEP});
         run_trials(run, run->trials.count - 1);
     }
+}
+
+CostTable case_measure(CaseRun *run, char *const *argv)
+{
+    run->plan = lab_plan(run->lab, run->input, run->options->seed);
+    add_trial(run, argv, true, (SimSchedule){.order = SIM_LOCKSTEP});
+    run_trials(run, 0);
+    Trial *trial = run->trials.items;
+    CostTable table = {0};
+    if (trial_is_right(trial) && trial->spent.count) {
+        table = trial->spent.items[0].table;
+        trial->spent.items[0].table = (CostTable){0};
+    }
+    table.input = xstrdup(run->label);
+    return table;
 }
 
 static char *circumstance(const SimConfig *config)

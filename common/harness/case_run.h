@@ -21,6 +21,8 @@ typedef struct {
 
 /** Runs the case's schedules with the program `argv[0]`, unless that build has run already. */
 void case_run(CaseRun *run, char *const *argv, bool optimised);
+/** Runs only the optimised build in lockstep, and returns the costs of the first call. */
+CostTable case_measure(CaseRun *run, char *const *argv);
 /** Adds the case's findings to `faults`, or to `left` if the stage leaves them to a later one. */
 void case_faults(const CaseRun *run, const Stage *stage, Findings *faults, Findings *left);
 /** Adds what the stage's budgets refuse. */

@@ -10,6 +10,10 @@ enum { DEFAULT_SCHEDULES = 3 };
 
 /** Gives every stage its verdict. The result's own is that of Options::stage, or of the last. */
 Result judge_lab(const Lab *lab, const char *path, const Options *options);
+/** Runs the optimised build of a lab's file in lockstep on one case: the first that
+ * Options::only_case names, or else the lab's typical one. If the result is not right, the table is
+ * empty, and `faults` gets the reason. */
+CostTable measure_lab(const Lab *lab, const char *path, const Options *options, Findings *faults);
 /** Whether a pattern of Options::only_case names any of `cases`. */
 bool cases_match(Cases cases, const char *pattern);
 

@@ -190,6 +190,62 @@ static void give_verdicts(Result *result)
     result->verdict = last->verdict;
 }
 
+static uint64_t case_size(const Case *input)
+{
+    return input->typical ? UINT64_MAX : input->n + input->width * input->height;
+}
+
+static CaseRun case_to_measure(const Lab *lab, const Options *options)
+{
+    CaseRun run = {.lab = lab, .options = options};
+    bool named = false;
+    for (unsigned k = 0; k < lab_stage_count(lab); k++) {
+        Cases cases = lab->stages[k].cases;
+        for (const Case *input = cases.items; !named && input < cases.items + cases.count; input++) {
+            named = options->only_case && cases_match((Cases){input, 1}, options->only_case);
+            bool in_reach = !options->stage || k < options->stage;
+            if (named || !run.input || (in_reach && case_size(input) > case_size(run.input))) {
+                run.input = input;
+                run.stage = k;
+            }
+        }
+    }
+    run.label = case_label(run.input);
+    return run;
+}
+
+CostTable measure_lab(const Lab *lab, const char *path, const Options *options, Findings *faults)
+{
+    Unit unit = {path, lab->prototype, options->arch, options->file_limit};
+    char *argv[] = {compile(&unit, BUILD_OPTIMISED, faults), NULL};
+    if (!argv[0])
+        return (CostTable){0};
+    CaseRun run = case_to_measure(lab, options);
+    CostTable table = case_measure(&run, argv);
+    if (!trial_is_right(run.trials.items))
+        case_faults(&run, &(Stage){0}, faults, faults);
+    case_free(&run);
+    free(argv[0]);
+    return table;
+}
+
+/* What the measuring run finds changes no verdict: the stages alone say what a lab asks for. */
+static void add_costs(Result *result)
+{
+    Options options = result->options;
+    unsigned k = result_stages_passed(result);
+    const Finding *refusal = k < result->stage_count && result->lab->stages[k].optimised
+                                 ? findings_find(&result->stages[k].findings, FINDING_BUDGET)
+                                 : NULL;
+    if (refusal)
+        options.only_case = refusal->input;
+    if (findings_find(&result->findings, FINDING_COMPILE_ERROR) || !(refusal || options.costs))
+        return;
+    Findings ignored = {0};
+    result->costs = measure_lab(result->lab, result->path, &options, &ignored);
+    findings_free(&ignored);
+}
+
 Result judge_lab(const Lab *lab, const char *path, const Options *options)
 {
     Result result = {.lab = lab,
@@ -212,5 +268,6 @@ Result judge_lab(const Lab *lab, const char *path, const Options *options)
         gpu_judge_lab(&result, judge.unit);
     show_progress(NULL, NULL);
     give_verdicts(&result);
+    add_costs(&result);
     return result;
 }

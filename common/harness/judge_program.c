@@ -13,8 +13,10 @@
 typedef struct {
     SessionConfig config;
     Recording *recording;
+    bool optimised;
     int status;
     Findings findings;
+    CostTable costs;
 } ProgramRun;
 
 static void run_once(void *item)
@@ -26,10 +28,12 @@ static void run_once(void *item)
     char *error = NULL;
     Session *session = session_start(&run->config, &error);
     run->status = session ? session_run(session) : -1;
-    if (session)
+    if (session) {
         findings_merge(&run->findings, session_findings(session));
-    else
+        run->costs = checker_take_cost_table(session_checker(session));
+    } else {
         findings_add(&run->findings, FINDING_UNSUPPORTED, error);
+    }
     session_destroy(session);
     input_close(&input);
 }
@@ -62,7 +66,7 @@ static void gather(Result *result, ProgramRun *runs, unsigned count)
     CaseResult record = {0};
     const ProgramRun *finished = NULL;
     for (ProgramRun *run = runs; run < runs + count; run++) {
-        LIST_PUSH(record.runs, (RunResult){run->config.sim.schedule, result->options.optimised,
+        LIST_PUSH(record.runs, (RunResult){run->config.sim.schedule, run->optimised,
                                            run->status == 0});
         if (!finished && run->status >= 0 && !findings_find(&run->findings, FINDING_DEADLOCK))
             finished = run;
@@ -78,12 +82,13 @@ static void gather(Result *result, ProgramRun *runs, unsigned count)
     }
 }
 
-static void run_schedules(Result *result, char *const *argv)
+/* With `measured`, that program runs too, in lockstep, and its costs are counted. */
+static void run_schedules(Result *result, char *const *argv, char *const *measured)
 {
     const Options *options = &result->options;
     unsigned count = options->schedules ? options->schedules : DEFAULT_SCHEDULES;
     Recording recording = {.lock = PTHREAD_MUTEX_INITIALIZER};
-    ProgramRun *runs = xcalloc(count, sizeof *runs);
+    ProgramRun *runs = xcalloc(count + 1, sizeof *runs);
     for (unsigned i = 0; i < count; i++) {
         SimSchedule schedule = sim_schedule(i);
         if (options->seed && schedule.order == SIM_RANDOM)
@@ -91,8 +96,18 @@ static void run_schedules(Result *result, char *const *argv)
         runs[i].config = session_config(options, argv, schedule);
         runs[i].config.pass_output = i == 0;
         runs[i].recording = &recording;
+        runs[i].optimised = options->optimised;
+    }
+    ProgramRun *last = &runs[count];
+    if (measured) {
+        *last = (ProgramRun){session_config(options, measured, (SimSchedule){SIM_LOCKSTEP}),
+                             &recording};
+        last->config.sim.profiles = true;
+        count++;
     }
     parallel_for(runs, count, sizeof *runs, run_once);
+    result->costs = last->costs;
+    last->optimised = !last->costs.unoptimised;
     gather(result, runs, count);
     free(runs);
     free(recording.bytes.chars);
@@ -112,19 +127,31 @@ static char *compile_program(Unit unit, BuildKind kind, Findings *findings)
     return program;
 }
 
+/* Takes `program`, which is NULL if it did not compile, and puts it in place of `argv[0]`. */
+static Arguments command_for(char *program, char *const *argv)
+{
+    Arguments command = {0};
+    LIST_PUSH(command, program);
+    for (size_t i = 1; argv[i - 1]; i++)
+        LIST_PUSH(command, xstrdup(argv[i]));
+    return command;
+}
+
 Result judge_program(char *const *argv, bool is_source, const Options *options)
 {
     Result result = {.path = xstrdup(argv[0]), .options = *options};
     Unit unit = {argv[0], NULL, options->arch, options->file_limit};
     BuildKind kind = options->optimised ? BUILD_OPTIMISED : BUILD_DEBUG;
-    Arguments command = {0};
-    LIST_PUSH(command,
-              is_source ? compile_program(unit, kind, &result.findings) : xstrdup(argv[0]));
-    for (size_t i = 1; argv[i - 1]; i++)
-        LIST_PUSH(command, xstrdup(argv[i]));
-    if (command.items[0])
-        run_schedules(&result, command.items);
+    char *program = is_source ? compile_program(unit, kind, &result.findings) : xstrdup(argv[0]);
+    char *measured = NULL;
+    if (program && options->costs)
+        measured = is_source ? compile_program(unit, BUILD_OPTIMISED, &result.findings)
+                             : xstrdup(program);
+    Arguments command = command_for(program, argv), measuring = command_for(measured, argv);
+    if (program)
+        run_schedules(&result, command.items, measured ? measuring.items : NULL);
     arguments_free(&command);
+    arguments_free(&measuring);
 
     if (options->gpu)
         gpu_judge_program(&result, unit, argv + 1);

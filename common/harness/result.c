@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "config.h"
+#include "harness/installation.h"
 
 unsigned result_stages_passed(const Result *result)
 {
@@ -40,6 +40,7 @@ void result_free(Result *result)
     free(result->gpu.cases.items);
     free(result->gpu.device);
     free(result->gpu.skipped);
+    cost_table_free(&result->costs);
     free(result->path);
     *result = (Result){0};
 }
@@ -91,7 +92,7 @@ SessionConfig session_config(const Options *options, char *const *argv, SimSched
                            .sim = {.schedule = schedule,
                                    .step_limit = options->step_limit,
                                    .memory_limit = options->memory_limit,
-                                   .toolkit = SYNCLAB_TOOLKIT_INCLUDE},
+                                   .toolkit = installation_toolkit()->include},
                            .output_limit = options->output_limit,
                            .launch_limit = options->launch_limit,
                            .host_seconds = (unsigned)options->host_seconds};

@@ -79,6 +79,8 @@ typedef struct {
     StageResult stages[LAB_MAX_STAGES];
     LIST(CaseResult) cases; ///< that the simulator ran
     GpuResult gpu;
+    /** With Options::costs, and for the case that a speed stage refuses. Otherwise empty. */
+    CostTable costs;
 } Result;
 
 /** The index of the first stage that does not pass, or Result::stage_count. */

@@ -60,6 +60,10 @@ void flow_mark_polls(const Flow *flow);
 /** Sets PtxInstr::copies and PtxInstr::in_bulk, and gives each access that indexes local memory the
  * offset that it starts from, as its `target`. */
 void flow_mark_accesses(const Flow *flow);
+/** Sets PtxInstr::rank, and PtxInstr::joins where lanes leave a loop. */
+void flow_rank_blocks(const Flow *flow);
+/** Sets PtxInstr::merged and PtxInstr::merged_size. */
+void flow_merge_shared(const Flow *flow);
 /** Renumbers the registers as slots, and finds PtxFunction::unset. It must come last. */
 void flow_pack_registers(const Flow *flow, const uint8_t *bits);
 

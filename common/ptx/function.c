@@ -261,6 +261,10 @@ static void analyse(Parser *parser)
                            &parser->work_left);
     flow_mark_polls(&flow);
     flow_mark_accesses(&flow);
+    if (!parser->module->is_debug) {
+        flow_rank_blocks(&flow);
+        flow_merge_shared(&flow);
+    }
     flow_pack_registers(&flow, parser->register_bits.items);
     flow_free(&flow);
     if (parser->function.register_count > PTX_MAX_REGISTERS)

@@ -9,6 +9,7 @@ static void parse_target(Parser *parser)
 {
     do {
         Token word = lex_word(&parser->lexer);
+        parser->module->is_debug |= token_is(word, "debug");
         if (word.length < 4 || word.text[0] != 's' || word.text[2] != '_')
             continue;
         unsigned arch = 0;

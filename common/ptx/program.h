@@ -59,6 +59,9 @@ typedef struct {
     uint32_t target;
     uint32_t location;
     int64_t offset;
+    uint32_t rank; ///< of lanes that have parted, the lowest goes first. All are 0 with `-G`.
+    uint8_t merged_size; ///< the bytes of the wide access, in the first of those merged into it
+    bool merged : 1;   ///< ptxas would make it part of a wider access to shared memory
     bool joins : 1;    ///< paths meet here, so lanes that parted may run on together
     bool polls : 1;    ///< a load, atomic or call whose result decides whether its loop goes on
     bool seeds : 1;    ///< a load that gives a compare-and-swap loop its first guess
@@ -116,6 +119,7 @@ typedef struct PtxVariable {
     PtxSpace space;
     bool is_extern; ///< defined in another module; in shared memory, sized by the launch
     bool is_visible;
+    uint32_t align;
     uint64_t size;
     LIST(uint8_t) initial; ///< the rest is zero
     LIST(PtxRelocation) relocations;
@@ -123,7 +127,8 @@ typedef struct PtxVariable {
 
 typedef struct {
     unsigned arch;
-    bool has_types; ///< built with `-G`
+    bool is_debug;  ///< built with `-G`
+    bool has_types; ///< from the DWARF of such a build
     LIST(PtxFunction) functions;
     LIST(PtxVariable) variables;
     LIST(PtxConstant) constants;

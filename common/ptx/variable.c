@@ -138,6 +138,7 @@ void parse_variable(Parser *parser, PtxVariable variable)
         uint32_t index = (uint32_t)module->variables.count;
         variable.name = arena_string(&module->arena, name.text, name.length);
         variable.source_name = demangle(parser, variable.name);
+        variable.align = specifiers.align;
         variable.size = parse_dimensions(parser, specifiers.element_size);
         LIST_PUSH(module->variables, variable);
         symbol_add(parser, name, (Symbol){.kind = SYMBOL_VARIABLE, .index = index});

@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "config.h"
+#include "harness/installation.h"
+#include "report/costs.h"
 #include "report/report.h"
 #include "util/json.h"
 
@@ -144,7 +146,7 @@ char *report_json(const Result *result)
     json_begin(&json, NULL, '{');
     json_put_number(&json, "version", REPORT_JSON_VERSION);
     json_put_string(&json, "synclab", SYNCLAB_VERSION);
-    json_put_string(&json, "nvcc", SYNCLAB_NVCC_VERSION);
+    json_put_string(&json, "nvcc", installation_toolkit()->version);
     put_path(&json, "file", result->path);
     json_put_string(&json, "verdict", verdict_name(result->verdict));
     put_findings(&json, "findings", &result->findings);
@@ -154,6 +156,8 @@ char *report_json(const Result *result)
         put_runs(&json, result->cases.items);
     if (result->options.gpu)
         put_gpu(&json, &result->gpu);
+    if (result->options.costs)
+        report_costs_json(&json, "costs", &result->costs);
     json_end(&json, '}');
     return json_take(&json);
 }

@@ -144,6 +144,7 @@ static void finish_copy(SimDevice *device, Copy *copy, uint32_t lanes)
     SimAccess access = {copy->by,      &write.operation,  copy->region.object,
                         copy->offsets, copy->region.base, copy->changed & lanes};
     access.by.lanes = lanes;
+    access.ends_copy = true;
     copy->by.lanes &= ~lanes;
     EMIT(device, access, &access);
 }

@@ -65,6 +65,7 @@ typedef struct {
     uint64_t blocks, resident;  ///< in the grid, and how many fit at once
     uint32_t shared_bytes;      ///< of a block, as SimAccess::base counts them
     bool can_hand_off;          ///< has fences, acquires, releases or barriers for part of a block
+    bool unoptimised; ///< built with `-G`
     const char *library_header; ///< the first CUB or Thrust header whose code it holds, or NULL
 } SimLaunchInfo;
 
@@ -93,7 +94,17 @@ typedef struct {
     uint32_t changed;        ///< the lanes that left a new value
     bool descending;         ///< the highest lane went first
     bool used, polls;        ///< the program looks at the value, and a loop waits on it
+    bool ends_copy; ///< the write of an asynchronous copy, told once more as it is waited for
 } SimAccess;
+
+/** An instruction that is about to run. Its `lanes` include those that its guard leaves out. */
+typedef struct {
+    SimThreads by;
+    const PtxInstr *instr;
+    uint64_t round; ///< of the lockstep schedule, from 1; 0 under the others
+    bool chooses;   ///< a branch, return or exit that depends on a value
+    bool diverges;  ///< its lanes go different ways
+} SimInstruction;
 
 typedef struct {
     SimThreads by;
@@ -224,6 +235,8 @@ typedef struct {
     void (*launch_end)(void *self, const SimWork *work);
     void (*block_begin)(void *self, const SimBlock *block);
     void (*block_end)(void *self, const SimBlock *block);
+    /** Only with SimConfig::profiles. */
+    void (*instruction)(void *self, const SimInstruction *instruction);
     void (*access)(void *self, const SimAccess *access);
     void (*object_freed)(void *self, const SimObject *object);
     void (*barrier)(void *self, const SimBarrier *barrier);

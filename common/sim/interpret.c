@@ -74,15 +74,24 @@ bool run_branch(Warp *warp, Strand *strand, Step *step, uint32_t active)
     return together;
 }
 
+/* The lanes of a table branch that take another entry than the first of them. */
+static uint32_t other_entries(const Frame *frame, const Step *step, uint32_t lanes)
+{
+    PtxOperand selector = ptx_sources(step->instr)[0];
+    uint64_t entry = lane_value(frame, selector, sim_first_lane(lanes));
+    uint32_t others = 0;
+    FOR_LANES (lane, lanes)
+        others |= (uint32_t)(lane_value(frame, selector, lane) != entry) << lane;
+    return others;
+}
+
 bool run_table_branch(Warp *warp, Strand *strand, Step *step, uint32_t active)
 {
     Frame *frame = strand->frame;
     PtxOperand selector = ptx_sources(step->instr)[0];
     require_defined(warp, frame, step, selector, active, SIM_USE_BRANCH);
     uint64_t entry = lane_value(frame, selector, sim_first_lane(active));
-    uint32_t others = 0;
-    FOR_LANES (lane, active)
-        others |= (uint32_t)(lane_value(frame, selector, lane) != entry) << lane;
+    uint32_t others = other_entries(frame, step, active);
     if (others)
         strand_split(warp, strand, others)->pc--;
     if (entry >= (uint64_t)step->instr->offset)
@@ -189,6 +198,24 @@ static uint64_t strand_run(Warp *warp, Strand *strand, uint64_t budget)
     return done;
 }
 
+static void announce_instruction(const Warp *warp, const Strand *strand)
+{
+    const Frame *frame = strand->frame;
+    Step *step = &frame->code->steps[strand->pc];
+    SimInstruction event = {threads_at(warp, frame, step, strand->lanes), step->instr,
+                            warp->device->launch.work.rounds};
+    if (step->run == run_table_branch) {
+        event.chooses = true;
+        event.diverges = other_entries(frame, step, strand->lanes);
+    } else if (step->guarded &&
+               (step->run == run_branch || step->run == run_return || step->run == run_exit)) {
+        uint32_t taken = strand->lanes & predicate_lanes(frame, step->instr->guard);
+        event.chooses = true;
+        event.diverges = taken && taken != strand->lanes;
+    }
+    EMIT(warp->device, instruction, &event);
+}
+
 uint64_t warp_run(Warp *warp, uint64_t budget, bool *can_go_on)
 {
     uint64_t done = 0;
@@ -204,7 +231,10 @@ uint64_t warp_run(Warp *warp, uint64_t budget, bool *can_go_on)
             strand_yield(warp, strand);
             continue;
         }
-        uint64_t ran = strand_run(warp, strand, budget - done);
+        bool profiles = warp->device->config.profiles;
+        if (profiles)
+            announce_instruction(warp, strand);
+        uint64_t ran = strand_run(warp, strand, profiles ? 1 : budget - done);
         done += ran;
         warp->age += ran;
     }

@@ -56,6 +56,7 @@ static SimLaunchInfo describe(SimDevice *device, const SimLaunch *request)
         .blocks = (uint64_t)request->grid.x * request->grid.y * request->grid.z,
         .resident = (per_sm ? per_sm : 1) * device->config.sm_count,
         .can_hand_off = kernel->can_hand_off,
+        .unoptimised = kernel->code->module->ptx->is_debug,
         .library_header = kernel->library_header,
     };
 }

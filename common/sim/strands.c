@@ -46,6 +46,11 @@ static void merge_strands(Warp *warp)
     }
 }
 
+static uint64_t progress(const Strand *strand)
+{
+    return (uint64_t)strand->frame->code->steps[strand->pc].instr->rank << 32 | strand->pc;
+}
+
 static bool goes_before(const Strand *a, const Strand *b, bool descending)
 {
     if (a->state != b->state)
@@ -53,7 +58,7 @@ static bool goes_before(const Strand *a, const Strand *b, bool descending)
     if (a->state == STRAND_PAUSED && a->frame->depth != b->frame->depth)
         return a->frame->depth > b->frame->depth;
     if (a->state == STRAND_PAUSED && a->frame == b->frame)
-        return a->pc < b->pc;
+        return progress(a) < progress(b);
     return descending ? a->lanes > b->lanes : sim_first_lane(a->lanes) < sim_first_lane(b->lanes);
 }
 

@@ -99,6 +99,8 @@ void case_run(CaseRun *run, char *const *argv, bool optimised)
         if (wanted)
             add_trial(run, argv, optimised, schedule);
     }
+    if (FIRST_SET(run, overtaking))
+        add_trial(run, argv, optimised, (SimSchedule){.order = SIM_OVERTAKING});
     run_trials(run, first);
 
     if (!lockstep && has_harmless_race(run)) {
@@ -128,6 +130,7 @@ static char *circumstance(const SimConfig *config)
     case SIM_ASCENDING: return xstrdup("When the first threads run first");
     case SIM_DESCENDING: return xstrdup("When the last threads run first");
     case SIM_RANDOM: return xstrdup("When the threads take turns at random");
+    case SIM_OVERTAKING: return xstrdup("When the last block overtakes all the others");
     default: break;
     }
     unsigned blocks = config->sm_count * config->blocks_per_sm;

@@ -21,6 +21,7 @@
  * lists the case, then the lab's. The ascending and descending schedules always run. */
 typedef struct {
     bool lockstep;          ///< also run in lockstep, which alone counts Costs::parallel_steps
+    bool overtaking;        ///< also run SIM_OVERTAKING, which takes a look-back all the way
     unsigned random;        ///< how many random schedules run too
     unsigned sm_count;      ///< with the next, how many blocks fit at once; an H100's by default
     unsigned blocks_per_sm; ///< (an SM's 2048 threads and its shared memory limit that too)

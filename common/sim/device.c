@@ -14,7 +14,8 @@ SimSchedule sim_schedule(unsigned index)
 
 const char *sim_order_name(SimOrder order)
 {
-    static const char *const names[] = {"ascending", "descending", "random", "lockstep"};
+    static const char *const names[] = {"ascending", "descending", "random", "lockstep",
+                                        "overtaking"};
     return names[order];
 }
 

@@ -34,6 +34,9 @@ typedef enum {
     SIM_DESCENDING, ///< the same from the high end
     SIM_RANDOM,     ///< a few blocks at a time in shuffled order, with short random turns
     SIM_LOCKSTEP,   ///< all blocks that fit, each warp running one instruction a round
+    /** Ascending, but each warp is held at its first poll until all blocks that fit have got that
+     * far. Then the last goes on alone, so it finds none of the others' work finished. */
+    SIM_OVERTAKING,
 } SimOrder;
 
 typedef struct {

@@ -91,6 +91,7 @@ static void take_down(SimDevice *device)
     spin_forget_watches(launch);
     free(launch->watchers.items);
     free(launch->overdue.items);
+    free(launch->held.items);
     free(launch->windows);
     free(launch->parameters);
     free(launch->thread_index);

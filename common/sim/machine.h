@@ -146,6 +146,7 @@ typedef struct {
     LoopVisit visits[4];
     uint32_t next_visit;
     SimWaiter last_poll;
+    bool was_held;            ///< by SIM_OVERTAKING
     bool last_poll_waits;     ///< the decoder saw that a loop waits on it
     Polled polled[SIM_LANES]; ///< the latest, as a ring; last, since it needs no clearing
 } Spin;
@@ -238,6 +239,8 @@ typedef struct {
     Warp *first, *last; ///< the queue of warps that can run
     size_t queued;
     LIST(Warp *) overdue;   ///< sleepers whose word has changed, and who have yet to be woken
+    LIST(Warp *) held;      ///< by SIM_OVERTAKING
+    bool overtaken;         ///< the last of them has gone on
     uint64_t low, high;     ///< the blocks yet to start, as positions in the schedule's order
     uint64_t running, room; ///< blocks now, and at most
     uint64_t state_bytes;   ///< what frames, blocks and local memory take
@@ -422,6 +425,9 @@ bool spin_lap(Warp *warp, Strand *strand, Step *branch);
 /** Returns whether the warp had a sleeping strand. */
 bool spin_wake(Warp *warp);
 void spin_wake_overdue(Launch *launch);
+/** Wakes the last warp that SIM_OVERTAKING holds, and the next time the rest. False if none is.
+ */
+bool spin_release_held(Launch *launch);
 void spin_forget_watches(Launch *launch);
 uint64_t strand_hash(const Warp *warp, const Strand *strand);
 

@@ -199,8 +199,9 @@ void schedule_launch(SimDevice *device)
             spin_wake_overdue(launch);
         if (launch->wants_block)
             admit(device, 1);
-        if (!launch->queued && !admit(device, batch) &&
-            (is_stuck(device, &lull) || !wake_all(launch, wakings++ % 2))) {
+        if (!launch->queued && !admit(device, batch) && spin_release_held(launch))
+            continue;
+        if (!launch->queued && (is_stuck(device, &lull) || !wake_all(launch, wakings++ % 2))) {
             stall(device, false);
             continue;
         }

@@ -37,6 +37,10 @@ void spin_note_poll(Warp *warp, const SimAccess *access, const uint8_t *data)
         spin->trail += hash_mix((uintptr_t)at, polled->value);
         previous = at;
     }
+    if (warp->device->config.schedule.order == SIM_OVERTAKING && access->polls && !spin->was_held) {
+        warp->dozes = spin->was_held = true;
+        LIST_PUSH(warp->device->launch.held, warp);
+    }
 }
 
 bool spin_wake(Warp *warp)
@@ -72,6 +76,17 @@ void spin_wake_overdue(Launch *launch)
 {
     while (launch->overdue.count)
         spin_wake(launch->overdue.items[--launch->overdue.count]);
+}
+
+bool spin_release_held(Launch *launch)
+{
+    if (!launch->held.count)
+        return false;
+    for (size_t i = launch->overtaken ? 0 : launch->held.count - 1; i < launch->held.count; i++)
+        spin_wake(launch->held.items[i]);
+    launch->held.count = launch->overtaken ? 0 : launch->held.count - 1;
+    launch->overtaken = !launch->overtaken;
+    return true;
 }
 
 /* Under a random order the writer may stop until the others can do no more, so that what it should

@@ -5,19 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void refuse(Budget *budget, const char *request, char *explanation)
+static Finding *refuse(Budget *budget, const char *request, char *explanation)
 {
     char *title = xformat("right answer, but this stage asks for %s", request);
-    findings_add(budget->refusals, FINDING_BUDGET, title)->explanation = explanation;
+    Finding *finding = findings_add(budget->refusals, FINDING_BUDGET, title);
+    finding->explanation = explanation;
+    return finding;
 }
 
 void budget_limit(Budget *budget, uint64_t spent, uint64_t limit, const char *unit,
                   const char *request)
 {
-    if (spent > limit)
-        refuse(budget, request,
-               xformat("%c%s: %" PRIu64 ", where the budget is %" PRIu64 ".",
-                       toupper((unsigned char)unit[0]), unit + 1, spent, limit));
+    if (spent <= limit)
+        return;
+    Finding *finding = refuse(budget, request,
+                              xformat("%c%s: %" PRIu64 ", where the budget is %" PRIu64 ".",
+                                      toupper((unsigned char)unit[0]), unit + 1, spent, limit));
+    finding->focus = (Focus){.spent = spent, .limit = limit};
 }
 
 void budget_require(Budget *budget, bool met, const char *request, const char *explanation)

@@ -9,6 +9,7 @@
 #include "harness/compile.h"
 #include "harness/gpu.h"
 #include "harness/process.h"
+#include "harness/replay.h"
 
 typedef struct {
     Result *result;
@@ -233,13 +234,13 @@ CostTable measure_lab(const Lab *lab, const char *path, const Options *options, 
 static void add_costs(Result *result)
 {
     Options options = result->options;
-    unsigned k = result_stages_passed(result);
-    const Finding *refusal = k < result->stage_count && result->lab->stages[k].optimised
-                                 ? findings_find(&result->stages[k].findings, FINDING_BUDGET)
-                                 : NULL;
-    if (refusal)
+    const Findings *findings = result_shown_findings(result);
+    bool speed = result->lab->stages[result_shown_stage(result)].optimised;
+    const Finding *refusal = speed ? findings_find(findings, FINDING_BUDGET) : NULL;
+    if (refusal && !options.only_case)
         options.only_case = refusal->input;
-    if (findings_find(&result->findings, FINDING_COMPILE_ERROR) || !(refusal || options.costs))
+    bool pictured = options.pictures && speed && (refusal || !findings->count);
+    if (findings_find(findings, FINDING_COMPILE_ERROR) || !(pictured || options.costs))
         return;
     Findings ignored = {0};
     result->costs = measure_lab(result->lab, result->path, &options, &ignored);
@@ -258,16 +259,17 @@ Result judge_lab(const Lab *lab, const char *path, const Options *options)
     for (unsigned k = 0; k < result.stage_count; k++)
         judge_stage(&judge, k);
     record_cases(&judge);
+    if (options->gpu)
+        gpu_judge_lab(&result, judge.unit);
+    show_progress(NULL, NULL);
+    give_verdicts(&result);
+    replay_lab(&result, judge.cases.items, judge.cases.count);
+
     for (size_t i = 0; i < judge.cases.count; i++)
         case_free(&judge.cases.items[i]);
     free(judge.cases.items);
     free(judge.argv[0][0]);
     free(judge.argv[1][0]);
-
-    if (options->gpu)
-        gpu_judge_lab(&result, judge.unit);
-    show_progress(NULL, NULL);
-    give_verdicts(&result);
     add_costs(&result);
     return result;
 }

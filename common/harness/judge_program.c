@@ -8,6 +8,7 @@
 #include "harness/gpu.h"
 #include "harness/input.h"
 #include "harness/parallel.h"
+#include "harness/replay.h"
 #include "util/map.h"
 
 typedef struct {
@@ -95,6 +96,7 @@ static void run_schedules(Result *result, char *const *argv, char *const *measur
             schedule.seed = hash_mix(schedule.seed, options->seed);
         runs[i].config = session_config(options, argv, schedule);
         runs[i].config.pass_output = i == 0;
+        runs[i].config.trace = replay_survey(result, schedule);
         runs[i].recording = &recording;
         runs[i].optimised = options->optimised;
     }
@@ -109,6 +111,7 @@ static void run_schedules(Result *result, char *const *argv, char *const *measur
     result->costs = last->costs;
     last->optimised = !last->costs.unoptimised;
     gather(result, runs, count);
+    replay_program(result, argv, &recording);
     free(runs);
     free(recording.bytes.chars);
 }

@@ -12,6 +12,25 @@ unsigned result_stages_passed(const Result *result)
     return passed;
 }
 
+unsigned result_shown_stage(const Result *result)
+{
+    unsigned passed = result_stages_passed(result), last = result->stage_count - 1;
+    return result->options.stage || passed > last ? last : passed;
+}
+
+const Findings *result_shown_findings(const Result *result)
+{
+    return result->lab ? &result->stages[result_shown_stage(result)].findings : &result->findings;
+}
+
+static void free_traced_run(TracedRun *run)
+{
+    trace_free(&run->trace);
+    free(run->input);
+    free(run->fault);
+    free(run);
+}
+
 static void free_gpu_case(GpuCase *run)
 {
     for (size_t i = 0; i < run->sanitizers.count; i++)
@@ -35,6 +54,9 @@ void result_free(Result *result)
     }
     for (size_t i = 0; i < result->gpu.cases.count; i++)
         free_gpu_case(&result->gpu.cases.items[i]);
+    for (size_t i = 0; i < result->traces.count; i++)
+        free_traced_run(result->traces.items[i]);
+    free(result->traces.items);
     findings_free(&result->findings);
     free(result->cases.items);
     free(result->gpu.cases.items);
@@ -53,6 +75,7 @@ void findings_merge_copy(Findings *into, const Finding *finding)
     copy->level = finding->level;
     copy->cause = finding->cause;
     copy->count = finding->count;
+    copy->focus = finding->focus;
     copy->input = xstrdup(finding->input);
     copy->launch = xstrdup(finding->launch);
     copy->explanation = xstrdup(finding->explanation);

@@ -15,6 +15,7 @@ typedef struct {
     const char *only_case; ///< a shell pattern for the labels of the cases to run
     bool optimised;        ///< check a program's optimised build
     bool costs;            ///< count the optimised build's costs by source line
+    bool pictures;         ///< get the traces that pictures are drawn from
     bool strict;           ///< a program's warnings are errors
     uint64_t step_limit, memory_limit, output_limit, file_limit, launch_limit, host_seconds;
 
@@ -68,6 +69,22 @@ typedef struct {
     char *output;      ///< what the file printed in the case that is reported, or NULL
 } StageResult;
 
+/** One run that was traced, for pictures: see harness/replay.h. */
+typedef struct {
+    char *input; ///< as Finding::input
+    SimSchedule schedule;
+    bool right;  ///< as RunResult::right
+    char *fault; ///< how a case's result was wrong, or NULL
+    Trace trace;
+} TracedRun;
+
+enum { PICTURED_FINDINGS = 6 }; ///< the first of those that reports show
+
+static inline bool same_schedule(SimSchedule a, SimSchedule b)
+{
+    return a.order == b.order && a.seed == b.seed;
+}
+
 /** Starts as all zeroes. */
 typedef struct {
     Verdict verdict;
@@ -79,12 +96,18 @@ typedef struct {
     StageResult stages[LAB_MAX_STAGES];
     LIST(CaseResult) cases; ///< that the simulator ran
     GpuResult gpu;
-    /** With Options::costs, and for the case that a speed stage refuses. Otherwise empty. */
+    LIST(TracedRun *) traces;
+    /** With Options::costs, and with Options::pictures of a stage that has `optimised`. It is of the
+     * case that such a stage refuses, if there is one. */
     CostTable costs;
 } Result;
 
 /** The index of the first stage that does not pass, or Result::stage_count. */
 unsigned result_stages_passed(const Result *result);
+/** The index of the stage that reports dwell on: the one asked for, or else the one to work on. */
+unsigned result_shown_stage(const Result *result);
+/** That stage's findings, or a whole program's. */
+const Findings *result_shown_findings(const Result *result);
 void result_free(Result *result);
 
 /** Merges a copy of `finding`, as findings_merge() does. */

@@ -26,6 +26,7 @@ struct Session {
     SessionConfig config;
     char *program;
     Server server;
+    Recorder *recorder;
     Child child;
     Text output;
     uint64_t output_bytes;
@@ -305,6 +306,8 @@ Session *session_start(const SessionConfig *config, char **error)
         free(session);
         return NULL;
     }
+    if (config->trace)
+        session->recorder = recorder_attach(session->server.device, config->trace);
     int failure = child_start(&session->child, config->argv, config->input_fd);
     if (failure) {
         *error = xformat("can't run %s: %s", config->argv[0], strerror(failure));
@@ -322,6 +325,7 @@ void session_destroy(Session *session)
     close_fd(&session->child.fds[CHILD_STDOUT]);
     close_fd(&session->child.fds[CHILD_STDERR]);
     server_close(&session->server);
+    recorder_destroy(session->recorder);
     free(session->output.chars);
     free(session->program);
     free(session);

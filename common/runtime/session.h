@@ -7,6 +7,7 @@
 #define SYNCLAB_RUNTIME_SESSION_H
 
 #include "checks/checker.h"
+#include "checks/trace.h"
 #include "runtime/session_limits.h"
 #include "util/text.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     uint64_t output_limit; ///< bytes that the program and its kernels may print
     unsigned host_seconds; ///< processor time that the host code may use, or silence it may keep
     uint64_t launch_limit; ///< like `host_seconds`, counted afresh in each session_call()
+    Trace *trace;          ///< if set, it records the run
 } SessionConfig;
 
 /** What the program's own runtime calls have spent. */

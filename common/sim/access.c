@@ -229,6 +229,7 @@ static void find_uses(const Frame *frame, const PtxInstr *instr, SimAccess *acce
 static void announce(const Batch *batch, uint32_t changed)
 {
     Warp *warp = batch->warp;
+    const PtxInstr *instr = batch->step->instr;
     const SimOperation *operation = &batch->step->memory->operation;
     SimAccess access = {.by = threads_at(warp, batch->frame, batch->step, batch->lanes),
                         .operation = operation,
@@ -236,8 +237,14 @@ static void announce(const Batch *batch, uint32_t changed)
                         .offsets = batch->offsets,
                         .base = batch->region.base,
                         .changed = changed,
-                        .descending = warp->device->launch.descending};
-    find_uses(batch->frame, batch->step->instr, &access);
+                        .descending = warp->device->launch.descending,
+                        .type = instr->mnemonic->type,
+                        .data = batch->region.data,
+                        .state = batch->region.state,
+                        .defined = batch->region.defined};
+    if (operation->kind == SIM_UPDATE && instr->destinations)
+        access.before = batch->frame->registers[instr->operands[0].index].lane;
+    find_uses(batch->frame, instr, &access);
     warp->spin.trail += batch->offsets[sim_first_lane(batch->lanes)];
     if (operation->strength != SIM_PLAIN && operation->observes)
         spin_note_poll(warp, &access, batch->region.data);

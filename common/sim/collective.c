@@ -19,6 +19,7 @@ typedef struct {
     uint64_t value;
     bool predicate; /* the second result */
     Doubt doubt;
+    unsigned source; /* the lane that a shuffle names */
 } Outcome;
 
 static PtxOperand mask_operand(const Step *step)
@@ -95,12 +96,13 @@ static Outcome shuffle(Warp *warp, const Meeting *meeting, uint32_t lanes, unsig
     unsigned from = in_range ? (unsigned)source : lane;
     Doubt choice = doubt_in(warp, meeting, lane, 1);
     if (choice.bits & 31)
-        return (Outcome){POISON_WORD, in_range, {UINT64_MAX, choice.origin}};
+        return (Outcome){POISON_WORD, in_range, {UINT64_MAX, choice.origin}, lane};
     if (lanes >> from & 1)
-        return (Outcome){operand_of(meeting, from, 0), in_range, doubt_in(warp, meeting, from, 0)};
+        return (Outcome){operand_of(meeting, from, 0), in_range, doubt_in(warp, meeting, from, 0),
+                         from};
     SimThreads by = thread_of(warp, meeting, lane);
     uint8_t origin = origin_number(warp, &by, (SimOrigin){SIM_FROM_SHUFFLE, .source_lane = from});
-    return (Outcome){POISON_WORD, in_range, {UINT64_MAX, origin}};
+    return (Outcome){POISON_WORD, in_range, {UINT64_MAX, origin}, from};
 }
 
 static uint64_t reduce(const PtxMnemonic *mnemonic, uint32_t a, uint32_t b)
@@ -149,6 +151,20 @@ static Outcome combine(Warp *warp, const Meeting *meeting, uint32_t lanes, unsig
     return outcome;
 }
 
+static void announce_values(Warp *warp, const Meeting *meeting, uint32_t lanes,
+                            const Outcome *outcomes, bool reduces)
+{
+    unsigned first = sim_first_lane(lanes);
+    SimShuffle values = {threads_at(warp, meeting->frames[first], meeting->steps[first], lanes),
+                         reduces};
+    FOR_LANES (lane, lanes) {
+        values.sources[lane] = (uint8_t)outcomes[lane].source;
+        values.offered[lane] = (uint32_t)operand_of(meeting, lane, 0);
+        values.received[lane] = (uint32_t)outcomes[lane].value;
+    }
+    EMIT(warp->device, shuffle, &values);
+}
+
 static void exchange(Warp *warp, const Meeting *meeting, uint32_t lanes)
 {
     unsigned first = sim_first_lane(lanes);
@@ -159,6 +175,8 @@ static void exchange(Warp *warp, const Meeting *meeting, uint32_t lanes)
                          : opcode == PTX_MATCH || lane == first
                              ? combine(warp, meeting, lanes, lane)
                              : outcomes[first];
+    if (opcode == PTX_SHFL || opcode == PTX_REDUX)
+        announce_values(warp, meeting, lanes, outcomes, opcode == PTX_REDUX);
     FOR_LANES (lane, lanes) {
         const PtxInstr *instr = meeting->steps[lane]->instr;
         write_lane(meeting->frames[lane], instr->operands[0], outcomes[lane].value, lane);

@@ -95,6 +95,11 @@ typedef struct {
     bool descending;         ///< the highest lane went first
     bool used, polls;        ///< the program looks at the value, and a loop waits on it
     bool ends_copy; ///< the write of an asynchronous copy, told once more as it is waited for
+    PtxType type;            ///< of each element
+    /** The object's bytes as they are now, and a state for each, which is `defined` or not. */
+    const uint8_t *data, *state;
+    uint8_t defined;
+    const uint64_t *before; ///< what each lane's update saw, or NULL
 } SimAccess;
 
 /** An instruction that is about to run. Its `lanes` include those that its guard leaves out. */
@@ -105,6 +110,14 @@ typedef struct {
     bool chooses;   ///< a branch, return or exit that depends on a value
     bool diverges;  ///< its lanes go different ways
 } SimInstruction;
+
+/** The values of a shuffle or `redux`, for each lane. */
+typedef struct {
+    SimThreads by;
+    bool reduces; ///< every lane is a source
+    uint8_t sources[SIM_LANES];
+    uint32_t offered[SIM_LANES], received[SIM_LANES];
+} SimShuffle;
 
 typedef struct {
     SimThreads by;
@@ -247,6 +260,7 @@ typedef struct {
     /** `whole` if every lane of the warp that has ever run took part. */
     void (*warp_sync)(void *self, const SimThreads *threads, bool whole);
     void (*exchange)(void *self, const SimThreads *threads); ///< a shuffle or `redux`
+    void (*shuffle)(void *self, const SimShuffle *shuffle);  ///< the same, with its values
     void (*fence)(void *self, const SimFence *fence);
     void (*bad_access)(void *self, const SimBadAccess *access);
     void (*bad_mask)(void *self, const SimBadMask *mask);

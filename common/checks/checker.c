@@ -7,8 +7,9 @@
 #include "util/file.h"
 
 /* The two that count costs are first, where the functions below find them. */
-static const Check *const checks[] = {&cost_check, &line_cost_check,      &race_check,       &address_check,
-                                      &undefined_check, &divergence_check, &progress_check};
+static const Check *const checks[] = {&cost_check,    &line_cost_check, &race_check,
+                                      &address_check, &undefined_check, &divergence_check,
+                                      &progress_check};
 
 struct Checker {
     Reporter reporter;

@@ -170,7 +170,8 @@ static void count_global(Profiler *profiler, Row *row, const SimAccess *access)
     const PtxMnemonic *mnemonic = profiler->running.instr->mnemonic;
     uint64_t lanes = sim_count_lanes(access->by.lanes);
     Request request = request_of(access, operation->size);
-    unsigned sectors = request_sectors(&request), excess = sectors - request_least_sectors(&request);
+    unsigned sectors = request_sectors(&request),
+             excess = sectors - request_least_sectors(&request);
     Counts counts = {{
         [COST_GLOBAL_REQUESTS] = 1,
         [COST_SECTORS] = sectors,

@@ -8,8 +8,8 @@
 #include "util/map.h"
 
 typedef struct {
-    Map seen;                     ///< each warp's words
-    uint32_t deepest;             ///< of the warps' chains
+    Map seen;                                           ///< each warp's words
+    uint32_t deepest;                                   ///< of the warps' chains
     uint32_t chains[SIM_THREADS_PER_BLOCK / SIM_LANES]; ///< the trips that lead up to each warp
 } BlockSignals;
 

@@ -20,7 +20,7 @@ typedef struct {
 typedef struct {
     Costs costs;          ///< of this call alone
     RuntimeCosts runtime; ///< likewise, but `allocated` and `host_visible` are the whole run's
-    CostTable table; ///< of this call, by line; empty unless the build is the optimised one
+    CostTable table;      ///< of this call, by line; empty unless the build is the optimised one
     /* The rest is the harness's. */
     const Call *call;
     BufferUse *buffers;

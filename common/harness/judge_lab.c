@@ -202,7 +202,8 @@ static CaseRun case_to_measure(const Lab *lab, const Options *options)
     bool named = false;
     for (unsigned k = 0; k < lab_stage_count(lab); k++) {
         Cases cases = lab->stages[k].cases;
-        for (const Case *input = cases.items; !named && input < cases.items + cases.count; input++) {
+        for (const Case *input = cases.items; !named && input < cases.items + cases.count;
+             input++) {
             named = options->only_case && cases_match((Cases){input, 1}, options->only_case);
             bool in_reach = !options->stage || k < options->stage;
             if (named || !run.input || (in_reach && case_size(input) > case_size(run.input))) {

@@ -67,8 +67,8 @@ static void gather(Result *result, ProgramRun *runs, unsigned count)
     CaseResult record = {0};
     const ProgramRun *finished = NULL;
     for (ProgramRun *run = runs; run < runs + count; run++) {
-        LIST_PUSH(record.runs, (RunResult){run->config.sim.schedule, run->optimised,
-                                           run->status == 0});
+        LIST_PUSH(record.runs,
+                  (RunResult){run->config.sim.schedule, run->optimised, run->status == 0});
         if (!finished && run->status >= 0 && !findings_find(&run->findings, FINDING_DEADLOCK))
             finished = run;
         if (run->status > 0)
@@ -148,8 +148,8 @@ Result judge_program(char *const *argv, bool is_source, const Options *options)
     char *program = is_source ? compile_program(unit, kind, &result.findings) : xstrdup(argv[0]);
     char *measured = NULL;
     if (program && options->costs)
-        measured = is_source ? compile_program(unit, BUILD_OPTIMISED, &result.findings)
-                             : xstrdup(program);
+        measured =
+            is_source ? compile_program(unit, BUILD_OPTIMISED, &result.findings) : xstrdup(program);
     Arguments command = command_for(program, argv), measuring = command_for(measured, argv);
     if (program)
         run_schedules(&result, command.items, measured ? measuring.items : NULL);

@@ -39,7 +39,7 @@ typedef struct Case {
     bool twice;       ///< the plan calls the function a second time
     int variant;      ///< anything else that the plan must know; not shown
     const char *note; ///< shown after the sizes: "all ones"
-    bool typical; ///< the one whose costs are shown; by default, the largest
+    bool typical;     ///< the one whose costs are shown; by default, the largest
     Simulation simulation;
 } Case;
 

@@ -97,8 +97,8 @@ typedef struct {
     LIST(CaseResult) cases; ///< that the simulator ran
     GpuResult gpu;
     LIST(TracedRun *) traces;
-    /** With Options::costs, and with Options::pictures of a stage that has `optimised`. It is of the
-     * case that such a stage refuses, if there is one. */
+    /** With Options::costs, and with Options::pictures of a stage that has `optimised`. It is of
+     * the case that such a stage refuses, if there is one. */
     CostTable costs;
 } Result;
 

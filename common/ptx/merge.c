@@ -1,8 +1,9 @@
 /* Finds the shared accesses that ptxas makes into one wide access.
  *
- * It merges neighbouring words that a thread loads, or stores, through one register, if it can prove
- * that the wide access is aligned. So we work out the low four bits of each register. The merge only
- * changes what the cost counters see: every access still runs, and is checked, by itself. */
+ * It merges neighbouring words that a thread loads, or stores, through one register, if it can
+ * prove that the wide access is aligned. So we work out the low four bits of each register. The
+ * merge only changes what the cost counters see: every access still runs, and is checked, by
+ * itself. */
 #include <stdlib.h>
 
 #include "ptx/flow.h"
@@ -120,7 +121,8 @@ static Residue result_of(const Merger *merger, const PtxInstr *instr)
     case PTX_SUB: return sum(in[0], residue(in[1].step, -(uint64_t)in[1].rest));
     case PTX_MUL: return product(in[0], in[1]);
     case PTX_MAD: return sum(product(in[0], in[1]), in[2]);
-    case PTX_SHL: return product(in[0], in[1].step == WIDEST ? residue(0, 1U << in[1].rest) : anything);
+    case PTX_SHL:
+        return product(in[0], in[1].step == WIDEST ? residue(0, 1U << in[1].rest) : anything);
     case PTX_OR: return residue(in[0].step | in[1].step, in[0].rest | in[1].rest);
     case PTX_XOR: return residue(in[0].step | in[1].step, in[0].rest ^ in[1].rest);
     case PTX_AND: return residue(zeroes(in[zeroes(in[1]) > zeroes(in[0])]), 0);
@@ -216,7 +218,8 @@ static bool merge_at(const Merger *merger, uint32_t pc, unsigned width)
     unsigned words = 0, count = 0;
     for (uint32_t i = 0; base.step >= width && i < REACH && pc + i < end && flow_spend(flow); i++) {
         PtxInstr *instr = first + i;
-        if (can_merge(instr) && !instr->merged && instr->mnemonic->opcode == first->mnemonic->opcode &&
+        if (can_merge(instr) && !instr->merged &&
+            instr->mnemonic->opcode == first->mnemonic->opcode &&
             distance(merger, first, instr, &bytes) && skip + bytes < width) {
             unsigned own = ((1U << size_of(instr) / WORD) - 1) << (skip + bytes) / WORD;
             if (!(own & words) && own < 1U << width / WORD) {

@@ -59,16 +59,16 @@ typedef struct {
     uint32_t target;
     uint32_t location;
     int64_t offset;
-    uint32_t rank; ///< of lanes that have parted, the lowest goes first. All are 0 with `-G`.
+    uint32_t rank;       ///< of lanes that have parted, the lowest goes first. All are 0 with `-G`.
     uint8_t merged_size; ///< the bytes of the wide access, in the first of those merged into it
-    bool merged : 1;   ///< ptxas would make it part of a wider access to shared memory
-    bool joins : 1;    ///< paths meet here, so lanes that parted may run on together
-    bool polls : 1;    ///< a load, atomic or call whose result decides whether its loop goes on
-    bool seeds : 1;    ///< a load that gives a compare-and-swap loop its first guess
-    bool copies : 1;   ///< a store of what was loaded, with nothing done to it
-    bool in_bulk : 1;  ///< such a store that moves a piece of something larger, such as a struct
-    bool used : 1;     ///< its result is read by more than copies and `ret`
-    bool returned : 1; ///< a load, atomic or call whose result the function returns
+    bool merged : 1;     ///< ptxas would make it part of a wider access to shared memory
+    bool joins : 1;      ///< paths meet here, so lanes that parted may run on together
+    bool polls : 1;      ///< a load, atomic or call whose result decides whether its loop goes on
+    bool seeds : 1;      ///< a load that gives a compare-and-swap loop its first guess
+    bool copies : 1;     ///< a store of what was loaded, with nothing done to it
+    bool in_bulk : 1;    ///< such a store that moves a piece of something larger, such as a struct
+    bool used : 1;       ///< its result is read by more than copies and `ret`
+    bool returned : 1;   ///< a load, atomic or call whose result the function returns
 } PtxInstr;
 
 static inline PtxOperand *ptx_sources(const PtxInstr *instr)

@@ -246,9 +246,10 @@ void report_costs(Page *page, const CostTable *table, bool all_lines)
     }
     add_summary(page, table);
     if (table->unoptimised)
-        page_wrap(page, 0, INK_YELLOW,
-                  "This program was built with -G, which costs far more than a GPU would run. Build "
-                  "it with `synclab nvcc --optimised`.");
+        page_wrap(
+            page, 0, INK_YELLOW,
+            "This program was built with -G, which costs far more than a GPU would run. Build "
+            "it with `synclab nvcc --optimised`.");
     size_t left_out = 0;
     for (size_t first = 0, end = 0; first < table->lines.count; first = end) {
         const LineCost *lines = table->lines.items;

@@ -58,7 +58,7 @@ typedef struct {
     unsigned blocks_per_sm; ///< SIM_BLOCKS_PER_SM by default; threads and shared memory count too
     uint64_t step_limit;    ///< warp instructions that may pass with no block finishing
     uint64_t memory_limit;  ///< bytes that this process may keep resident
-    bool profiles; ///< tell listeners of every instruction, which is slower
+    bool profiles;          ///< tell listeners of every instruction, which is slower
     const char *toolkit;    ///< the CUDA Toolkit's include folder, whose files are not the user's
     /** Receives what kernels print. */
     void (*print)(void *context, const char *text, size_t length);

@@ -65,7 +65,7 @@ typedef struct {
     uint64_t blocks, resident;  ///< in the grid, and how many fit at once
     uint32_t shared_bytes;      ///< of a block, as SimAccess::base counts them
     bool can_hand_off;          ///< has fences, acquires, releases or barriers for part of a block
-    bool unoptimised; ///< built with `-G`
+    bool unoptimised;           ///< built with `-G`
     const char *library_header; ///< the first CUB or Thrust header whose code it holds, or NULL
 } SimLaunchInfo;
 
@@ -95,7 +95,7 @@ typedef struct {
     bool descending;         ///< the highest lane went first
     bool used, polls;        ///< the program looks at the value, and a loop waits on it
     bool ends_copy; ///< the write of an asynchronous copy, told once more as it is waited for
-    PtxType type;            ///< of each element
+    PtxType type;   ///< of each element
     /** The object's bytes as they are now, and a state for each, which is `defined` or not. */
     const uint8_t *data, *state;
     uint8_t defined;

@@ -46,9 +46,9 @@ typedef struct {
 } ArrayCost;
 
 typedef struct {
-    Request request; ///< its `lanes` are 0 if the line made none
-    char *array;     ///< the name of what it went to, or NULL
-    uint64_t start;  ///< the address of that array
+    WarpRequest request; ///< its `lanes` are 0 if the line made none
+    char *array;         ///< the name of what it went to, or NULL
+    uint64_t start;      ///< the address of that array
     uint64_t block;
     unsigned warp;
 } WorstRequest;

@@ -119,16 +119,16 @@ static uint64_t start_of(const SimAccess *access)
     return access->object->space == SIM_SPACE_SHARED ? access->base : access->object->address;
 }
 
-static Request request_of(const SimAccess *access, uint32_t size)
+static WarpRequest request_of(const SimAccess *access, uint32_t size)
 {
-    Request request = {access->by.lanes, size, access->operation->kind};
+    WarpRequest request = {access->by.lanes, size, access->operation->kind};
     FOR_LANES (lane, request.lanes)
         request.addresses[lane] = (start_of(access) + access->offsets[lane]) & -(uint64_t)size;
     return request;
 }
 
-static void keep_worst(WorstRequest *worst, unsigned *most, unsigned waste, const Request *request,
-                       const SimAccess *access)
+static void keep_worst(WorstRequest *worst, unsigned *most, unsigned waste,
+                       const WarpRequest *request, const SimAccess *access)
 {
     if (worst->request.lanes && waste <= *most)
         return;
@@ -145,7 +145,7 @@ static void count_shared(Row *row, const SimAccess *access, const PtxInstr *inst
     of[COST_SHARED_ATOMICS] += access->operation->kind == SIM_UPDATE ? lanes : 0;
     if (instr->merged && !instr->merged_size)
         return;
-    Request request =
+    WarpRequest request =
         request_of(access, instr->merged ? instr->merged_size : access->operation->size);
     unsigned conflicts = request_conflicts(&request);
     of[COST_SHARED_REQUESTS]++;
@@ -169,7 +169,7 @@ static void count_global(Profiler *profiler, Row *row, const SimAccess *access)
     const SimOperation *operation = access->operation;
     const PtxMnemonic *mnemonic = profiler->running.instr->mnemonic;
     uint64_t lanes = sim_count_lanes(access->by.lanes);
-    Request request = request_of(access, operation->size);
+    WarpRequest request = request_of(access, operation->size);
     unsigned sectors = request_sectors(&request),
              excess = sectors - request_least_sectors(&request);
     Counts counts = {{

@@ -1,7 +1,7 @@
 #include "checks/request.h"
 
 /* The lowest of each set of lanes whose addresses fall in one unit of that many bytes. */
-static uint32_t distinct_lanes(const Request *request, uint32_t lanes, uint64_t unit)
+static uint32_t distinct_lanes(const WarpRequest *request, uint32_t lanes, uint64_t unit)
 {
     uint32_t kept = 0;
     uint64_t highest = 0;
@@ -16,19 +16,19 @@ static uint32_t distinct_lanes(const Request *request, uint32_t lanes, uint64_t 
     return kept;
 }
 
-unsigned request_sectors(const Request *request)
+unsigned request_sectors(const WarpRequest *request)
 {
     return sim_count_lanes(distinct_lanes(request, request->lanes, SECTOR_BYTES));
 }
 
-unsigned request_least_sectors(const Request *request)
+unsigned request_least_sectors(const WarpRequest *request)
 {
     unsigned places = sim_count_lanes(distinct_lanes(request, request->lanes, request->size));
     return (places * request->size + SECTOR_BYTES - 1) / SECTOR_BYTES;
 }
 
 /* Whether no lane's address differs from that of the lane `distance` away. */
-static bool in_pairs(const Request *request, unsigned distance)
+static bool in_pairs(const WarpRequest *request, unsigned distance)
 {
     FOR_LANES (lane, request->lanes) {
         unsigned other = lane ^ distance;
@@ -39,7 +39,7 @@ static bool in_pairs(const Request *request, unsigned distance)
 }
 
 /* A pass carries 128 bytes, and a pair of lanes that read one address count as one lane. */
-unsigned request_group_lanes(const Request *request)
+unsigned request_group_lanes(const WarpRequest *request)
 {
     if (request->size <= BANK_BYTES)
         return SIM_LANES;
@@ -48,7 +48,7 @@ unsigned request_group_lanes(const Request *request)
 }
 
 /* A wide access is aligned, so its first bank stands for the rest. Atomics on one word queue. */
-static unsigned group_passes(const Request *request, uint32_t lanes)
+static unsigned group_passes(const WarpRequest *request, uint32_t lanes)
 {
     unsigned words[BANK_COUNT] = {0}, most = 0;
     if (request->kind != SIM_UPDATE)
@@ -61,7 +61,7 @@ static unsigned group_passes(const Request *request, uint32_t lanes)
 }
 
 /* The passes of all groups, after the first `free` of each. */
-static unsigned passes_beyond(const Request *request, unsigned free)
+static unsigned passes_beyond(const WarpRequest *request, unsigned free)
 {
     unsigned width = request_group_lanes(request), total = 0;
     for (unsigned first = 0; first < SIM_LANES; first += width) {
@@ -71,12 +71,12 @@ static unsigned passes_beyond(const Request *request, unsigned free)
     return total;
 }
 
-unsigned request_passes(const Request *request)
+unsigned request_passes(const WarpRequest *request)
 {
     return passes_beyond(request, 0);
 }
 
-unsigned request_conflicts(const Request *request)
+unsigned request_conflicts(const WarpRequest *request)
 {
     return passes_beyond(request, 1);
 }

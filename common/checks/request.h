@@ -16,7 +16,7 @@ typedef struct {
     uint32_t size;  ///< bytes for each lane: a power of two up to 16, which divides each address
     SimAccessKind kind;
     uint64_t addresses[SIM_LANES]; ///< in shared memory, from the start of the block's
-} Request;
+} WarpRequest;
 
 static inline unsigned bank_of(uint64_t address)
 {
@@ -29,16 +29,16 @@ static inline uint64_t sector_of(uint64_t address)
 }
 
 /** The sectors that a request to global memory touches. */
-unsigned request_sectors(const Request *request);
+unsigned request_sectors(const WarpRequest *request);
 /** The sectors that would hold its bytes if they lay side by side. */
-unsigned request_least_sectors(const Request *request);
+unsigned request_least_sectors(const WarpRequest *request);
 
 /** Shared memory serves a warp in groups of this many consecutive lanes: 32, 16 or 8. Lanes
  * conflict only within a group. */
-unsigned request_group_lanes(const Request *request);
+unsigned request_group_lanes(const WarpRequest *request);
 /** The passes that a request to shared memory takes. */
-unsigned request_passes(const Request *request);
+unsigned request_passes(const WarpRequest *request);
 /** Those of its passes that other banks would have saved. */
-unsigned request_conflicts(const Request *request);
+unsigned request_conflicts(const WarpRequest *request);
 
 #endif

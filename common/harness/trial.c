@@ -48,6 +48,7 @@ static void record_spending(Bench *bench, const Call *call, const RuntimeCosts *
     const Checker *checker = session_checker(bench->session);
     Budget spent = {.costs = *checker_costs(checker),
                     .runtime = *session_costs(bench->session),
+                    .table = checker_take_cost_table(checker),
                     .call = call,
                     .buffers = xcalloc(plan->buffers.count + 1, sizeof(BufferUse))};
     spent.costs.library_header = xstrdup(spent.costs.library_header);
@@ -206,6 +207,7 @@ void trial_free(Trial *trial)
     for (size_t i = 0; i < trial->spent.count; i++) {
         free((char *)trial->spent.items[i].costs.library_header);
         free(trial->spent.items[i].buffers);
+        cost_table_free(&trial->spent.items[i].table);
     }
     free(trial->spent.items);
     findings_free(&trial->findings);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/costs.h"
 #include "report/report.h"
 
 enum { VERDICT_COLUMN = 82, OUTPUT_LINES = 20, LONGEST_OUTPUT_LINE = 200, GPU_ROWS = 12 };
@@ -242,4 +243,6 @@ void report_terminal(Page *page, const Result *result, const ReportStyle *style)
         add_lab(page, result, style);
     else
         add_program(page, result, style);
+    if (result->options.costs)
+        report_costs(page, &result->costs, style->all_findings);
 }

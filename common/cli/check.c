@@ -152,16 +152,11 @@ static void choose_subject(Check *check)
     const char *word = check->operands.operand;
     if (!word && check->file)
         refuse("--file needs a lab too: %s check LAB --file %s.", front_door(), check->file);
-    check->lab = word ? find_lab(word) : find_lab(".");
-    if (!word && !check->lab && !(check->lab = current_lab()))
-        for (const Lab *const *lab = course_labs; *lab; lab++)
-            check->lab = *lab;
+    check->lab = word ? find_lab(word) : choose_lab(NULL);
     if (check->lab)
         validate_lab(check);
-    else if (word)
-        validate_program(check);
     else
-        refuse("this build has no labs. Name a file to check.");
+        validate_program(check);
 }
 
 static bool same_file(const char *a, const char *b)
@@ -192,8 +187,7 @@ static FILE *open_json(const Check *check)
 static Result judge(const Check *check)
 {
     if (check->lab)
-        return check->file ? judge_lab(check->lab, check->file, &check->options)
-                           : judge_own_file(check->lab, &check->options);
+        return judge_lab_file(check->lab, check->file, &check->options);
     LIST(char *) argv = {0};
     LIST_PUSH(argv, (char *)check->operands.operand);
     for (char **argument = check->operands.rest; argument && *argument; argument++)

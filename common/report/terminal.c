@@ -6,6 +6,7 @@
 
 #include "report/costs.h"
 #include "report/report.h"
+#include "util/shell.h"
 
 enum { VERDICT_COLUMN = 82, OUTPUT_LINES = 20, LONGEST_OUTPUT_LINE = 200, GPU_ROWS = 12 };
 
@@ -165,6 +166,28 @@ static void add_gpu(Page *page, const Result *result)
     add_gpu_cases(page, result);
 }
 
+/* A finding's input is its case's label, which a remark on the build may follow. */
+static const char *likelier_label(const char *input, const char *best, const char *label)
+{
+    return strncmp(input, label, strlen(label)) == 0 && strlen(label) > strlen(best) ? label : best;
+}
+
+static void add_rerun(Page *page, const Result *result, const char *input, const ReportStyle *style)
+{
+    const char *label = "";
+    for (size_t i = 0; i < result->cases.count; i++)
+        label = likelier_label(input, label, result->cases.items[i].label);
+    for (size_t i = 0; i < result->gpu.cases.count; i++)
+        label = likelier_label(input, label, result->gpu.cases.items[i].label);
+    if (!*label)
+        return;
+    Text word = {0};
+    shell_append(&word, label);
+    page_add(page, INK_PLAIN, "  this case alone: %s --case %s", style->again, word.chars);
+    page_newline(page);
+    free(word.chars);
+}
+
 static void add_advice(Page *page, const Result *result, unsigned k, const ReportStyle *style)
 {
     const Findings *findings = &result->stages[k].findings;
@@ -179,13 +202,8 @@ static void add_advice(Page *page, const Result *result, unsigned k, const Repor
     page_add(page, INK_PLAIN, "  hint: %s hint %.2s --stage %u", style->front_door,
              result->lab->name, k + 1);
     page_newline(page);
-    for (size_t i = 0; result->cases.count > 1 && i < result->cases.count; i++) {
-        if (strcmp(result->cases.items[i].label, input) == 0) {
-            page_add(page, INK_PLAIN, "  this case alone: %s --case '%s'", style->again, input);
-            page_newline(page);
-            break;
-        }
-    }
+    if (!result->options.only_case)
+        add_rerun(page, result, input, style);
 }
 
 static void add_lab(Page *page, const Result *result, const ReportStyle *style)

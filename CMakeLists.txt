@@ -38,6 +38,12 @@ synclab_program_library(synclab_stub common/runtime/stub)
 synclab_program_library(synclab_agent common/harness/agent)
 include(common/runtime/stub/toolkit_lists.cmake)
 synclab_toolkit_lists(synclab_stub "${SYNCLAB_TOOLKIT_INCLUDE}")
+configure_file(common/runtime/stub/include/crt/host_runtime.h include/crt/host_runtime.h COPYONLY)
+
+# The parent of each program that the checker starts, in a sandbox or out of one.
+file(GLOB keeper_sources CONFIGURE_DEPENDS common/runtime/keeper/*.c)
+add_executable(synclab-keeper ${keeper_sources})
+target_include_directories(synclab-keeper PRIVATE common)
 
 if(SYNCLAB_SANITIZE)
   add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -70,11 +76,13 @@ target_compile_options(synclab_sim PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 target_compile_options(synclab_checks PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O3>)
 
 configure_file(cmake/config.h.in generated/config.h)
-target_include_directories(synclab_harness PUBLIC "${PROJECT_BINARY_DIR}/generated")
+target_include_directories(synclab_runtime PUBLIC "${PROJECT_BINARY_DIR}/generated")
+add_dependencies(synclab_runtime synclab-keeper)
 
 add_executable(synclab common/cli/main.c)
 target_link_libraries(synclab PRIVATE synclab_cli)
 add_dependencies(synclab synclab_stub synclab_agent)
+include(cmake/install.cmake)
 
 enable_testing()
 add_subdirectory(tests)

@@ -82,6 +82,8 @@ static int run_nvcc(const Command *command, char **argv)
             {0}};
         parse_flags(command, flags, (char *[]){"--help", NULL});
     }
+    if (installation_toolkit()->fault)
+        refuse("%s", installation_toolkit()->fault);
     Rewrite rewrite = {.kind = BUILD_DEBUG, .links = true};
     for (; *argv; argv++)
         argv = rewrite_argument(&rewrite, argv);
@@ -89,8 +91,7 @@ static int run_nvcc(const Command *command, char **argv)
     Arguments line = {0};
     LIST_PUSH(line, xstrdup(installation_toolkit()->nvcc));
     compile_flags(&line, rewrite.kind, usable_arch(rewrite.arch));
-    LIST_PUSH(line, "-I");
-    LIST_PUSH(line, installation_file("common/runtime/stub/include"));
+    LIST_PUSH(line, xformat("-I%s/include", installation_library_folder()));
     for (size_t i = 0; i < rewrite.kept.count; i++)
         LIST_PUSH(line, rewrite.kept.items[i]);
     free(rewrite.kept.items);
@@ -100,7 +101,7 @@ static int run_nvcc(const Command *command, char **argv)
     for (size_t i = 0; rewrite.links && i < COUNT_OF(libraries); i++)
         LIST_PUSH(line, libraries[i]);
     LIST_PUSH(line, NULL);
-    become(line.items, "Delete the build folder, so that the toolkit is looked for again.");
+    become(line.items, "The command doctor says more.");
 }
 
 const Command command_nvcc = {

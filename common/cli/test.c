@@ -2,14 +2,15 @@
 #include <string.h>
 
 #include "cli/cli.h"
-#include "cli/course.h"
+#include "harness/installation.h"
+#include "util/alloc.h"
 
 static int run_test(const Command *command, char **argv)
 {
     if (argv[0] && (strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0))
         parse_flags(command, &(Flag){0}, argv);
     LIST(char *) line = {0};
-    LIST_PUSH(line, xformat("%s/tests/run", course_root()));
+    LIST_PUSH(line, installation_file("tests/run"));
     for (; *argv; argv++)
         LIST_PUSH(line, *argv);
     LIST_PUSH(line, NULL);

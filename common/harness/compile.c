@@ -43,6 +43,8 @@ static void add_words(Arguments *arguments, const char *words)
 void compile_flags(Arguments *arguments, BuildKind kind, unsigned arch)
 {
     arch = arch ? arch : DEFAULT_ARCH;
+    if (installation_toolkit()->host_compiler)
+        LIST_PUSH(*arguments, xformat("-ccbin=%s", installation_toolkit()->host_compiler));
     if (kind == BUILD_GPU) {
         LIST_PUSH(*arguments, xformat("-arch=sm_%u", arch));
         add_words(arguments, "-O2 -lineinfo");
@@ -286,12 +288,18 @@ char *compile(const Unit *unit, BuildKind kind, Findings *findings)
     if (fault) {
         findings_add(findings, FINDING_COMPILE_ERROR, xstrdup("the file cannot be read"))
             ->explanation = xformat("%s: %s.", unit->path, fault);
+    } else if (installation_toolkit()->fault) {
+        findings_add(findings, FINDING_UNSUPPORTED, xstrdup("there is no CUDA compiler to use"))
+            ->explanation = xstrdup(installation_toolkit()->fault);
     } else {
         job.text = source_for_compiler(job.path, &job.source, unit->prototype);
         LIST_PUSH(job.command, xstrdup(installation_toolkit()->nvcc));
         compile_flags(&job.command, kind, unit->arch);
         add_words(&job.command, "--keep -w -Xcompiler @synclab-options synclab-unit.cu library.a "
                                 "-lpthread -o program");
+        if (kind == BUILD_GPU && unit->prototype) // see agent/streams.c
+            add_words(&job.command, "-Xlinker --wrap=cudaStreamCreateWithFlags "
+                                    "-Xlinker --wrap=cudaStreamCreateWithPriority");
         if (!unit->prototype) // as programs that use Thrust or libcu++ often need
             add_words(&job.command, "--extended-lambda --expt-relaxed-constexpr");
         program = private_folder ? compile_uncached(&job) : find_or_compile(&job);

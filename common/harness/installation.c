@@ -2,15 +2,20 @@
  * differ between two calls, because a test has set a variable, is worked out at each call. */
 #include "harness/installation.h"
 
+#include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
+#include <pthread.h>
+#include <spawn.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "config.h"
+#include "runtime/child.h"
 #include "util/alloc.h"
 #include "util/file.h"
 
@@ -20,19 +25,18 @@ static const char *setting(const char *name)
     return value && *value ? value : NULL;
 }
 
-/* Leaves "" for the root. False if there is nothing above. */
-static bool go_up(char *path)
+/* Leaves "" for the root. */
+static void go_up(char *path)
 {
     char *slash = strrchr(path, '/');
-    if (slash)
-        *slash = '\0';
-    return slash != NULL;
+    *(slash ? slash : path) = '\0';
 }
 
 static struct {
     bool relocatable;
     char program[PATH_MAX];
     char *libraries, *shipped;
+    char checkout[PATH_MAX]; ///< its real path, where CMake may have been given a link
 } places;
 
 __attribute__((constructor)) static void find_places(void)
@@ -48,6 +52,9 @@ __attribute__((constructor)) static void find_places(void)
     places.shipped = xstrdup(places.relocatable ? share : SYNCLAB_SOURCE_DIR);
     places.libraries =
         places.relocatable ? xformat("%s/lib/synclab", prefix) : xstrdup(SYNCLAB_BINARY_DIR);
+    if (!realpath(SYNCLAB_SOURCE_DIR, places.checkout))
+        snprintf(places.checkout, sizeof places.checkout, "%s", SYNCLAB_SOURCE_DIR);
+    keeper_move(xformat("%s/synclab-keeper", places.libraries));
     free(share);
     free(prefix);
 }
@@ -122,16 +129,28 @@ static bool holds_labs(const char *folder)
     return holds;
 }
 
+/* A checkout has labs of its own, and gives way only to those that `init` made. */
+static bool is_course(const char *folder)
+{
+    if (places.relocatable)
+        return holds_labs(folder);
+    char *mark = xformat("%s/" COURSE_MARK, folder);
+    bool marked = access(mark, F_OK) == 0;
+    free(mark);
+    return marked;
+}
+
 static const char *find_course(void)
 {
     static char folder[PATH_MAX];
-    const char *chosen = setting("SYNCLAB_ROOT");
-    if (chosen || !places.relocatable)
-        return chosen ? chosen : SYNCLAB_SOURCE_DIR;
+    if (setting("SYNCLAB_ROOT"))
+        return setting("SYNCLAB_ROOT");
     if (!*folder && getcwd(folder, sizeof folder))
-        while (*folder && !holds_labs(folder))
+        while (*folder && !is_course(folder))
             go_up(folder);
-    return *folder ? folder : NULL;
+    if (*folder)
+        return folder;
+    return places.relocatable ? NULL : places.checkout;
 }
 
 const char *installation_course(void)
@@ -179,9 +198,61 @@ char *installation_reports(void)
     return course_folder("SYNCLAB_REPORTS", "build/reports");
 }
 
+/* Not by process_run(), whose children may be put in a sandbox. */
+static bool run_finder(Text *output)
+{
+    text_append(output, "", 0);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return false;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    char *argv[] = {"/bin/sh", installation_file("setup/find-toolkit"), NULL};
+    pid_t pid;
+    bool started = posix_spawn(&pid, argv[0], &actions, NULL, argv, environ) == 0;
+    close(ends[1]);
+    file_read_fd(ends[0], SIZE_MAX, output);
+    close(ends[0]);
+    posix_spawn_file_actions_destroy(&actions);
+    free(argv[1]);
+    int status;
+    return started && waitpid(pid, &status, 0) == pid && status == 0;
+}
+
+/* The script prints a line for each field, or else why it cannot. */
+static void ask_for_toolkit(Toolkit *toolkit)
+{
+    static Text answer; // which the fields point into
+    bool found = run_finder(&answer);
+    char *rest = answer.chars;
+    const char **fields[] = {&toolkit->nvcc, &toolkit->version, &toolkit->include,
+                             &toolkit->sanitizer, &toolkit->host_compiler};
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        *fields[i] = found && rest ? strsep(&rest, "\n") : "";
+    if (!found) {
+        toolkit->version = "none";
+        toolkit->fault = strsep(&rest, "\n");
+    }
+}
+
+static Toolkit toolkit = {SYNCLAB_NVCC,      SYNCLAB_NVCC_VERSION,  SYNCLAB_TOOLKIT_INCLUDE,
+                          SYNCLAB_SANITIZER, SYNCLAB_HOST_COMPILER, NULL};
+
+static void find_toolkit(void)
+{
+    if (places.relocatable)
+        ask_for_toolkit(&toolkit);
+    else if (access(toolkit.nvcc, X_OK) != 0)
+        toolkit.fault = "The nvcc that this checker was built with, " SYNCLAB_NVCC ", is gone. "
+                        "Run ./synclab, or cmake, again.";
+    if (!*toolkit.host_compiler)
+        toolkit.host_compiler = NULL;
+}
+
 const Toolkit *installation_toolkit(void)
 {
-    static const Toolkit built_with = {SYNCLAB_NVCC, SYNCLAB_NVCC_VERSION, SYNCLAB_TOOLKIT_INCLUDE,
-                                       SYNCLAB_SANITIZER, NULL};
-    return &built_with;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_toolkit);
+    return &toolkit;
 }

@@ -5,9 +5,10 @@
  * |---|---|---|
  * | libraries | the build folder | `PREFIX/lib/synclab` |
  * | shipped files | the checkout | `PREFIX/share/synclab`, laid out as a checkout is |
- * | the student's course | the checkout | the nearest folder, from here up, that holds `labs/NN_*`
- * | | cache | `cache` in the build folder | `~/.cache/synclab` | | state | `COURSE/.synclab` | the
- * same | | reports | `COURSE/build/reports` | the same; outside a course, `reports` in the cache |
+ * | the student's course | the checkout, unless run in a folder that `init` made | the nearest
+ * folder, from here up, that holds `labs/NN_*` | | cache | `cache` in the build folder |
+ * `~/.cache/synclab` | | state | `COURSE/.synclab` | the same | | reports | `COURSE/build/reports`
+ * | the same; outside a course, `reports` in the cache |
  *
  * SYNCLAB_ROOT, SYNCLAB_CACHE, SYNCLAB_STATE and SYNCLAB_REPORTS name the last four outright. No
  * function here makes a folder. A `char *` is to be freed, and a `const char *` is not.
@@ -19,12 +20,15 @@
 
 #include "util/text.h"
 
+/** The file by which a course that `synclab init` made is known. */
+#define COURSE_MARK ".synclab/course"
+
 /** This program's real path. */
 const char *installation_program(void);
 /** Whether it runs from what `cmake --install` or CPack made, with no checkout. */
 bool installation_is_relocatable(void);
 
-/** Holds libsynclab_stub.a and libsynclab_agent.a. */
+/** Holds libsynclab_stub.a, libsynclab_agent.a, and in include/ the stub's headers. */
 const char *installation_library_folder(void);
 /** The library of that name, "stub" or "agent". */
 char *installation_library(const char *name);
@@ -48,13 +52,14 @@ char *installation_reports(void);
 
 typedef struct {
     const char *nvcc;
-    const char *version;   ///< "13.0.88"
-    const char *include;   ///< the real path of the headers, with no slash at its end
-    const char *sanitizer; ///< where compute-sanitizer is, if the toolkit has it
-    const char *fault;     ///< NULL, or why this toolkit cannot be used and what to do
+    const char *version;       ///< "13.0.88"
+    const char *include;       ///< the real path of the headers, with no slash at its end
+    const char *sanitizer;     ///< where compute-sanitizer is, if the toolkit has it
+    const char *host_compiler; ///< for -ccbin; NULL where nvcc's default will do
+    const char *fault;         ///< NULL, or why this toolkit cannot be used and what to do
 } Toolkit;
 
-/** The CUDA Toolkit to compile with. Only `fault` is ever NULL. */
+/** The CUDA Toolkit to compile with. An install looks for it at the first call. */
 const Toolkit *installation_toolkit(void);
 
 #endif

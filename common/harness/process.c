@@ -72,7 +72,7 @@ int process_run(char *const *argv, unsigned seconds, Text *output)
 {
     enum { CANNOT_RUN = 127 };
     Child child;
-    int error = child_start(&child, argv, 0);
+    int error = child_start_tool(&child, argv);
     close_fd(&child.fds[CHILD_CHANNEL]);
     bool ended = !error && process_wait(&child, seconds, output) == PROCESS_ENDED;
     process_close(&child, output);

@@ -2,27 +2,47 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
+#include "config.h"
 #include "runtime/protocol.h"
+#include "util/text.h"
 
 enum { CHANNEL_FD = 3 };
+
+static const char *keeper_path = SYNCLAB_BINARY_DIR "/synclab-keeper";
+static Keepers *confining;
 
 void close_fd(int *fd)
 {
     if (*fd >= 0)
         close(*fd);
     *fd = -1;
+}
+
+const char *keeper_program(void)
+{
+    return keeper_path;
+}
+
+void keeper_move(const char *path)
+{
+    keeper_path = path;
+}
+
+void child_confine(Keepers *keepers)
+{
+    confining = keepers;
 }
 
 /* Starts `argv` in a session of its own, where a terminal's signals don't reach. `fds` become its
@@ -58,65 +78,137 @@ static int spawn(pid_t *pid, char *const *argv, char *const *environment, const 
     return error;
 }
 
-static int start_program(Child *child, char *const *argv, const int *fds)
+int keeper_start(Keeper *keeper, char *const *argv, char *const *environment, int error_fd)
 {
+    *keeper = (Keeper){.socket = -1};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    keeper->socket = ends[0];
     char channel[] = PROTOCOL_CHANNEL "=?";
     channel[sizeof PROTOCOL_CHANNEL] = '0' + CHANNEL_FD;
-    LIST(char *) environment = {0};
-    for (char **entry = environ; *entry; entry++)
+    LIST(char *) variables = {0};
+    for (char *const *entry = environment; *entry; entry++)
         if (strncmp(*entry, channel, sizeof PROTOCOL_CHANNEL) != 0)
-            LIST_PUSH(environment, *entry);
-    LIST_PUSH(environment, channel);
-    LIST_PUSH(environment, NULL);
-    int error = spawn(&child->pid, argv, environment.items, fds);
-    free((void *)environment.items);
-    if (!error)
-        prlimit(child->pid, RLIMIT_CORE, &(struct rlimit){0, 0}, NULL);
+            LIST_PUSH(variables, *entry);
+    LIST_PUSH(variables, channel);
+    LIST_PUSH(variables, NULL);
+    int error = spawn(&keeper->pid, argv, variables.items, (int[]){-1, -1, error_fd, ends[1]});
+    free((void *)variables.items);
+    close(ends[1]);
+    if (error)
+        close_fd(&keeper->socket);
     return error;
 }
 
-static int start_watchdog(Child *child)
+void keeper_stop(Keeper *keeper)
 {
+    if (!keeper->pid)
+        return;
+    shutdown(keeper->socket, SHUT_RDWR); // a fork of ours may hold a copy
+    close_fd(&keeper->socket);
+    while (waitpid(keeper->pid, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    keeper->pid = 0;
+}
+
+static int send_command(const Keeper *keeper, char *const *argv, const int *fds)
+{
+    Text words = {0};
+    for (; *argv; argv++)
+        text_append(&words, *argv, strlen(*argv) + 1);
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(KEEPER_FDS * sizeof *fds)] = {0};
+    struct iovec bytes = {words.chars, words.length};
+    struct msghdr message = {.msg_iov = &bytes,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    struct cmsghdr *header = CMSG_FIRSTHDR(&message);
+    header->cmsg_len = CMSG_LEN(KEEPER_FDS * sizeof *fds);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    memcpy(CMSG_DATA(header), fds, KEEPER_FDS * sizeof *fds);
+    int error = E2BIG;
+    if (words.length <= KEEPER_MAX_COMMAND)
+        error = sendmsg(keeper->socket, &message, MSG_NOSIGNAL) < 0 ? errno : 0;
+    free(words.chars);
+    return error;
+}
+
+/* Returns the number of the process that sent the report, or 0 at the line's end. */
+static pid_t receive_report(const Child *child, KeeperReport *report)
+{
+    struct ucred sender;
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof sender)];
+    struct iovec bytes = {report, sizeof *report};
+    struct msghdr message = {.msg_iov = &bytes,
+                             .msg_iovlen = 1,
+                             .msg_control = control,
+                             .msg_controllen = sizeof control};
+    ssize_t length = 0;
+    do
+        length = recvmsg(child->lifeline, &message, 0);
+    while (length < 0 && errno == EINTR);
+    struct cmsghdr *header = length == sizeof *report ? CMSG_FIRSTHDR(&message) : NULL;
+    if (!header)
+        return 0;
+    memcpy(&sender, CMSG_DATA(header), sizeof sender);
+    return sender.pid;
+}
+
+/* Fills `theirs` with the descriptors that the keeper takes. */
+static int connect_child(Child *child, int input_fd, int *theirs)
+{
+    theirs[0] =
+        input_fd ? fcntl(input_fd, F_DUPFD_CLOEXEC, 0) : open("/dev/null", O_RDWR | O_CLOEXEC);
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return errno;
-    child->lifeline = ends[1];
-    char *script = xformat("read -r _; kill -s KILL -- -%d", (int)child->pid);
-    int error = spawn(&child->watchdog, (char *[]){"/bin/sh", "-c", script, NULL}, (char *[]){NULL},
-                      (int[]){ends[0], -1, -1, -1});
-    free(script);
-    close(ends[0]);
-    return error;
-}
-
-int child_start(Child *child, char *const *argv, int input_fd)
-{
-    *child = (Child){.fds = {-1, -1, -1}, .lifeline = -1};
-    int theirs[1 + CHILD_STREAMS] = {input_fd ? input_fd : -1, -1, -1, -1};
-    int error = 0;
     for (int i = 0; i < CHILD_STREAMS; i++) {
-        int ends[2];
         if (i == CHILD_CHANNEL ? socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends)
-                               : pipe2(ends, O_CLOEXEC)) {
-            error = errno;
-            break;
-        }
+                               : pipe2(ends, O_CLOEXEC))
+            return errno;
         fcntl(ends[0], F_SETFL, O_NONBLOCK);
         child->fds[i] = ends[0];
         theirs[1 + i] = ends[1];
     }
-    if (!error)
-        error = start_program(child, argv, theirs);
-    for (int i = 0; i < CHILD_STREAMS; i++)
-        close_fd(&theirs[1 + i]);
-    return error ? error : start_watchdog(child);
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+        return errno;
+    child->lifeline = ends[0];
+    theirs[KEEPER_LINE] = ends[1];
+    return setsockopt(child->lifeline, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) ? errno : 0;
 }
 
-/* The program is left unreaped, so that its group's number can't be reused before we kill it. */
+/* With no `keeper`, the child gets one of its own. */
+static int start(Child *child, const Keeper *keeper, char *const *argv, int input_fd)
+{
+    *child = (Child){.fds = {-1, -1, -1}, .lifeline = -1};
+    int theirs[KEEPER_FDS] = {-1, -1, -1, -1, -1};
+    int error = connect_child(child, input_fd, theirs);
+    if (!error && !keeper)
+        error = keeper_start(&child->keeper, (char *[]){(char *)keeper_path, NULL}, environ, -1);
+    if (!error)
+        error = send_command(keeper ? keeper : &child->keeper, argv, theirs);
+    for (int i = 0; i < KEEPER_FDS; i++)
+        close_fd(&theirs[i]);
+    if (error)
+        return error;
+    KeeperReport report;
+    child->pid = receive_report(child, &report);
+    return child->pid && receive_report(child, &report) ? report.value : ECHILD;
+}
+
+int child_start(Child *child, char *const *argv, int input_fd)
+{
+    return start(child, confining ? &confining->programs : NULL, argv, input_fd);
+}
+
+int child_start_tool(Child *child, char *const *argv)
+{
+    return start(child, confining ? &confining->tools : NULL, argv, 0);
+}
+
 bool child_has_exited(const Child *child)
 {
-    siginfo_t info = {0};
-    return waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+    return poll(&(struct pollfd){child->lifeline, POLLIN, 0}, 1, 0) > 0;
 }
 
 /* Reads a short file of /proc/PID. `text` is empty if that fails. */
@@ -141,7 +233,7 @@ ChildUsage child_usage(const Child *child)
     const char *memory = strstr(status, "\nRssAnon:");
     if (memory)
         usage.private_bytes = strtoull(strchr(memory, ':') + 1, NULL, 10) << 10;
-    usage.runnable = strstr(status, "\nState:\tR") != NULL;
+    usage.runnable = strstr(status, "\nState:\tR") || strstr(status, "\nState:\tD");
     char call[64];
     char reading[64];
     read_proc(child, "syscall", call, sizeof call);
@@ -150,21 +242,20 @@ ChildUsage child_usage(const Child *child)
     return usage;
 }
 
-static void reap(pid_t *pid, int *status)
-{
-    while (*pid && waitpid(*pid, status, 0) < 0 && errno == EINTR)
-        continue;
-    *pid = 0;
-}
-
 void child_end(Child *child)
 {
-    if (child->pid)
-        kill(-child->pid, SIGKILL);
-    if (child->watchdog)
-        kill(child->watchdog, SIGKILL);
-    reap(&child->watchdog, NULL);
-    reap(&child->pid, &child->status);
+    if (child->pid) {
+        // With no report at all, the keeper itself was killed.
+        KeeperReport last = {SIGKILL, KILLED_FROM_OUTSIDE};
+        shutdown(child->lifeline, SHUT_WR);
+        for (KeeperReport report; receive_report(child, &report);)
+            last = report;
+        child->status = last.value;
+        if (confining && last.killed)
+            confining->killed = last.killed;
+    }
+    child->pid = 0;
     close_fd(&child->lifeline);
     close_fd(&child->fds[CHILD_CHANNEL]);
+    keeper_stop(&child->keeper);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "runtime/server.h"
+#include "runtime/streams.h"
 
 enum {
     PIECE = 1 << 16,
@@ -207,6 +208,7 @@ cudaError_t serve_copy(Server *server, const Request *request, Reply *reply)
         (uses_window && span(copy->width, copy->width, copy->height) > WINDOW_SIZE))
         return server_malformed(server);
     count_copy(&server->costs, &to, &from, copy->width * copy->height);
+    streams_copy(server, copy, to.object, from.object);
     return write_rows(server, &to, &from, copy);
 }
 
@@ -226,5 +228,6 @@ cudaError_t serve_fill(Server *server, const Request *request, Reply *reply)
         return bad_pointer(server, "is given a host pointer",
                            xstrdup("It sets device memory. For host memory, use memset."));
     server->costs.filled += fill->width * fill->height;
+    streams_copy(server, fill, to.object, NULL);
     return write_rows(server, &to, NULL, fill);
 }

@@ -6,6 +6,7 @@
 #include <cuda_runtime_api.h>
 
 #include "runtime/server.h"
+#include "runtime/streams.h"
 
 /* CUDA 13 changed the code that a launch with impossible dimensions gives. */
 #define BAD_DIMENSIONS                                                                             \
@@ -97,6 +98,7 @@ static char *describe_launch(const LaunchRequest *launch, const SimKernelInfo *i
 static cudaError_t run(Server *server, const LaunchRequest *launch, SimKernel *kernel)
 {
     char *parameters = server_take_text(server, sim_kernel_info(kernel)->parameter_bytes);
+    streams_launch(server, launch->order);
     SimStatus status = sim_launch(server->device, &(SimLaunch){kernel, launch->grid, launch->block,
                                                                (uint32_t)launch->dynamic_shared,
                                                                launch->cooperative, parameters});

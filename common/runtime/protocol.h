@@ -15,13 +15,14 @@
 #define PROTOCOL_CHANNEL "SYNCLAB_CHANNEL"
 
 enum {
-    PROTOCOL_VERSION = 1, ///< raise it with every change to this file
+    PROTOCOL_VERSION = 2, ///< raise it with every change to this file
     WINDOW_SIZE = 1 << 20,
     MAX_FRAMES = 32,
     MAX_CALL_NAME = 64,
     MAX_PARAMETER_BYTES = 32764,
     MAX_BLOCK_Z = 64,
     MAX_GRID_YZ = 65535,
+    STREAM_WINDOW = 64,
 };
 
 /** Each comment names the member of Request that is used, then what comes back. */
@@ -57,11 +58,18 @@ typedef struct {
     uint32_t flags; ///< of cudaHostAlloc
 } MemoryRange;
 
+/** Where a launch, copy or fill stands among the others. */
+typedef struct {
+    uint64_t number; ///< counts from 1 once the program has made a stream, and is 0 until then
+    uint64_t beside; ///< bit i is set if operation `number - i` may not have finished before it
+} StreamOrder;
+
 /** `height` rows of `width` bytes. The rows of ordinary host memory lie packed in the window. */
 typedef struct {
     uint64_t to, to_pitch, from, from_pitch, width, height;
     uint32_t direction;  ///< a cudaMemcpyKind
     uint32_t check_only; ///< the whole of a copy that will follow in pieces
+    StreamOrder order;
 } CopyRequest;
 
 typedef struct {
@@ -70,6 +78,7 @@ typedef struct {
     uint32_t shared_allowance; ///< cudaFuncAttributeMaxDynamicSharedMemorySize
     SimDim grid, block;
     uint32_t cooperative;
+    StreamOrder order;
 } LaunchRequest;
 
 /** Addresses within the calling instructions, innermost first, as the program's file has them. */

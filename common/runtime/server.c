@@ -6,6 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "runtime/streams.h"
+
 /* As on a GPU, what kernels print is held back until the host next waits for the device. */
 static void hold_printed(void *context, const char *text, size_t length)
 {
@@ -35,6 +37,7 @@ void server_close(Server *server)
         finding_free(server->unplaced);
     checker_destroy(server->checker);
     sim_destroy(server->device);
+    streams_free(server);
     server_unmap_all(server);
     munmap(server->window, WINDOW_SIZE);
     if (server->window_fd >= 0)

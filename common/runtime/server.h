@@ -21,9 +21,12 @@ typedef struct {
     void *mapping; ///< of managed or pinned memory
 } Allocation;
 
+typedef struct Streams Streams;
+
 typedef struct {
     SimDevice *device;
     Checker *checker;
+    Streams *streams; ///< NULL until the program uses one
     Findings findings;
     RuntimeCosts costs;
     const char *program; ///< the file whose debugging information gives host lines, or NULL

@@ -83,14 +83,17 @@ static Request take_request(Input *input, uint8_t *window)
 {
     uint8_t first = take_byte(input);
     Request request = {.type = first % (REQUEST_TYPE_COUNT + 1)};
+    StreamOrder order = {first / (REQUEST_TYPE_COUNT + 1), UINT64_MAX};
     if (first >= 256 - 256 / 8) {
         take_bytes(input, request.call, sizeof request.call);
         take_bytes(input, &request.stack, sizeof request.stack);
         take_bytes(input, window, 64);
     } else if (request.type == REQUEST_COPY || request.type == REQUEST_FILL) {
         take_copy(input, &request.copy);
+        request.copy.order = order;
     } else if (request.type == REQUEST_LAUNCH || request.type == REQUEST_OCCUPANCY) {
         take_launch(input, &request.launch);
+        request.launch.order = order;
         memcpy(window, &(uint64_t){take_address(input)}, sizeof(uint64_t));
     } else if (request.type == REQUEST_KERNEL || request.type == REQUEST_VARIABLE) {
         window[0] = (uint8_t) "kvcx"[take_byte(input) % 4];

@@ -28,3 +28,7 @@ synclab_test(runtime_mistakes SOURCES test_mistakes.c sessions.c LIBRARIES syncl
 synclab_test(runtime_session SOURCES test_session.c sessions.c LIBRARIES synclab_runtime
              NEEDS program_mistakes program_errors program_driven program_compressed
                    program_machine_code)
+
+synclab_program(streams SOURCES streams.cu)
+synclab_test(runtime_streams SOURCES test_streams.c sessions.c LIBRARIES synclab_runtime
+             NEEDS program_streams)

@@ -13,7 +13,7 @@ Session *start(const char *program, const char *argument, SessionConfig config);
 const char *output_of(const Session *session);
 /** Asserts that there is just one finding, that it has this kind, and that it says `words`. */
 const Finding *assert_only_finding(Session *session, FindingKind kind, const char *words);
-/** Asserts that the finding's site is the line of `file` that ends in the comment `mark`. */
+/** Asserts that the finding's first site is the line of `file` that ends in the comment `mark`. */
 void assert_at_mark(const Finding *finding, const char *file, const char *mark);
 
 #endif

@@ -221,6 +221,7 @@ int synclab_next_call(uint64_t *arguments)
         watching_exit = atexit(stub_report_exit) == 0;
     fflush(stdout);
     stub_clear_errors();
+    stub_host_after_all();
     Reply reply;
     if (stub_request(&(Request){.type = REQUEST_NEXT_CALL}, &reply) != cudaSuccess)
         return 0;

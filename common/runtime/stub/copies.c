@@ -58,7 +58,8 @@ static cudaError_t check_pitch(size_t pitch, size_t width, cudaError_t error)
 }
 
 static cudaError_t copy_rows(void *to, size_t to_pitch, const void *from, size_t from_pitch,
-                             size_t width, size_t height, enum cudaMemcpyKind kind)
+                             size_t width, size_t height, enum cudaMemcpyKind kind,
+                             cudaStream_t stream)
 {
     if (!width || !height || stub_faulted())
         return cudaSuccess;
@@ -68,8 +69,17 @@ static cudaError_t copy_rows(void *to, size_t to_pitch, const void *from, size_t
     from = stub_original_of(from);
     if (kind < cudaMemcpyDefault && (stub_is_registered(to) || stub_is_registered(from)))
         kind = cudaMemcpyDefault;
-    CopyRequest copy = {(uintptr_t)to, to_pitch, (uintptr_t)from, from_pitch, width, height,
-                        kind,          0};
+    CopyRequest copy = {(uintptr_t)to,
+                        to_pitch,
+                        (uintptr_t)from,
+                        from_pitch,
+                        width,
+                        height,
+                        kind,
+                        .order = stub_issue(stream)};
+    /* Such a copy has finished when its call returns, or may have. */
+    if (!stream || !is_device_address(copy.to))
+        stub_wait_for(stream);
     stub_advance_clock(width * height);
     if (is_device_address(copy.to) && is_device_address(copy.from))
         return send_copy(copy);
@@ -90,7 +100,7 @@ cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t 
 {
     BEGIN_CALL();
     TRY(stub_check_stream(stream));
-    return copy_rows(dst, dpitch, src, spitch, width, height, kind);
+    return copy_rows(dst, dpitch, src, spitch, width, height, kind, stream);
 }
 PER_THREAD_TOO(cudaMemcpy2DAsync);
 
@@ -99,7 +109,7 @@ cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitc
 {
     BEGIN_CALL();
     TRY(stub_synchronize());
-    return copy_rows(dst, dpitch, src, spitch, width, height, kind);
+    return copy_rows(dst, dpitch, src, spitch, width, height, kind, NULL);
 }
 PER_THREAD_TOO(cudaMemcpy2D);
 
@@ -160,7 +170,8 @@ cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t widt
                         .to_pitch = pitch,
                         .from = (uint8_t)value,
                         .width = width,
-                        .height = height};
+                        .height = height,
+                        .order = stub_issue(stream)};
     stub_update_mirrors();
     TRY(stub_request(&(Request){.type = REQUEST_FILL, .copy = fill}, NULL));
     stub_update_originals();

@@ -103,6 +103,7 @@ cudaError_t cudaInitDevice(int device, unsigned deviceFlags, unsigned flags)
 cudaError_t cudaDeviceSynchronize(void)
 {
     BEGIN_CALL();
+    stub_host_after_all();
     return stub_synchronize();
 }
 

@@ -51,7 +51,8 @@ static cudaError_t launch(const void *function, Configuration shape, void **argu
                                   .block = {shape.block.x, shape.block.y, shape.block.z},
                                   .dynamic_shared = shape.shared,
                                   .shared_allowance = kernel->shared_allowance,
-                                  .cooperative = cooperative}};
+                                  .cooperative = cooperative,
+                                  .order = stub_issue(shape.stream)}};
     Reply reply;
     stub_update_mirrors();
     TRY(stub_request(&request, &reply));

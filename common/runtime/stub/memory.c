@@ -117,14 +117,14 @@ cudaError_t cudaMalloc3D(struct cudaPitchedPtr *pitchedDevPtr, struct cudaExtent
 cudaError_t cudaFree(void *devPtr)
 {
     BEGIN_CALL();
-    TRY(stub_synchronize());
+    TRY(cudaDeviceSynchronize());
     return stub_free(devPtr, MEMORY_DEVICE);
 }
 
 cudaError_t cudaFreeHost(void *ptr)
 {
     BEGIN_CALL();
-    TRY(stub_synchronize());
+    TRY(cudaDeviceSynchronize());
     return stub_free(ptr, MEMORY_PINNED);
 }
 

@@ -1,5 +1,6 @@
 /* Streams and events. All work is done in issue order before its call returns, which is one of the
  * orders that CUDA allows, so a stream is always idle and a recorded event is always complete.
+ * ordering.c keeps track of which other orders there are.
  *
  * A handle is a place in one table, and is never reused, so that a stale one is always caught. */
 #include "runtime/stub/stub.h"
@@ -19,10 +20,12 @@ typedef struct {
     int priority;
     bool recorded;
     uint64_t picoseconds;
+    Queue queue; ///< a stream's; for an event, the work that it was recorded after
 } Handle;
 
 static LIST(Handle) handles;
 static uint64_t clock_picoseconds;
+static bool has_streams;
 
 void stub_advance_clock(uint64_t work)
 {
@@ -33,6 +36,7 @@ void stub_reset_streams(void)
 {
     for (size_t i = 0; i < handles.count; i++)
         handles.items[i].kind = DESTROYED;
+    stub_host_after_all();
 }
 
 static void *create(Handle handle)
@@ -65,6 +69,21 @@ cudaError_t stub_check_stream(cudaStream_t stream)
     return check(stream, STREAM);
 }
 
+static Queue *queue_of(cudaStream_t stream)
+{
+    return (uintptr_t)stream < FIRST_HANDLE ? NULL : &find(stream, STREAM)->queue;
+}
+
+StreamOrder stub_issue(cudaStream_t stream)
+{
+    return has_streams ? stub_queue_add(queue_of(stream)) : (StreamOrder){0};
+}
+
+void stub_wait_for(cudaStream_t stream)
+{
+    stub_host_after(stub_queue_after(queue_of(stream), (Past){0}));
+}
+
 cudaError_t cudaDeviceGetStreamPriorityRange(int *leastPriority, int *greatestPriority)
 {
     BEGIN_CALL();
@@ -84,8 +103,11 @@ cudaError_t cudaStreamCreateWithPriority(cudaStream_t *pStream, unsigned flags, 
                          "The flags must be cudaStreamDefault or cudaStreamNonBlocking.");
     if (priority < GREATEST_PRIORITY)
         priority = GREATEST_PRIORITY;
-    *pStream =
-        create((Handle){.kind = STREAM, .flags = flags, .priority = priority > 0 ? 0 : priority});
+    has_streams = true;
+    *pStream = create((Handle){.kind = STREAM,
+                               .flags = flags,
+                               .priority = priority > 0 ? 0 : priority,
+                               .queue = {.blocks = !(flags & cudaStreamNonBlocking)}});
     return cudaSuccess;
 }
 
@@ -162,6 +184,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
     BEGIN_CALL();
     TRY(check(stream, STREAM));
+    stub_wait_for(stream);
     return stub_synchronize();
 }
 PER_THREAD_TOO(cudaStreamSynchronize);
@@ -178,7 +201,9 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     (void)flags;
     BEGIN_CALL();
     TRY(check(stream, STREAM));
-    return check(event, EVENT);
+    TRY(check(event, EVENT));
+    stub_queue_after(queue_of(stream), find(event, EVENT)->queue.past);
+    return cudaSuccess;
 }
 PER_THREAD_TOO(cudaStreamWaitEvent);
 
@@ -191,6 +216,7 @@ static cudaError_t before_callback(const char *call, cudaStream_t stream, bool g
     TRY(stub_known_fault());
     NEED(given);
     TRY(check(stream, STREAM));
+    stub_wait_for(stream); // since the callback may tell the host
     *status = stub_synchronize();
     return cudaSuccess;
 }
@@ -249,6 +275,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
     stub_advance_clock(0);
     Handle *handle = find(event, EVENT);
     handle->recorded = true;
+    handle->queue.past = stub_queue_after(queue_of(stream), (Past){0});
     handle->picoseconds = clock_picoseconds;
     return cudaSuccess;
 }
@@ -266,6 +293,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event)
 {
     BEGIN_CALL();
     TRY(check(event, EVENT));
+    stub_host_after(find(event, EVENT)->queue.past);
     return stub_synchronize();
 }
 

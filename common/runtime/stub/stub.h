@@ -131,9 +131,33 @@ void stub_update_mirrors(void);
 void stub_update_originals(void);
 void stub_reset_registered(void);
 
+/* ordering.c */
+
+/** A set of operations: bit i stands for number `latest - i`. All zeroes is the empty set. */
+typedef struct {
+    uint64_t latest, bits;
+} Past;
+
+/** A stream's work. NULL is the default stream's. */
+typedef struct {
+    Past past;
+    bool blocks; ///< it takes turns with the default stream
+} Queue;
+
+/** Puts `also` before the queue's later work, and returns all that is before that. */
+Past stub_queue_after(Queue *queue, Past also);
+/** Numbers one more operation. */
+StreamOrder stub_queue_add(Queue *queue);
+/** The host has waited for these, so they are before whatever it issues next. */
+void stub_host_after(Past past);
+void stub_host_after_all(void);
+
 /* streams.c */
 
 cudaError_t stub_check_stream(cudaStream_t stream);
+/** Each takes a stream that has been checked. */
+StreamOrder stub_issue(cudaStream_t stream);
+void stub_wait_for(cudaStream_t stream);
 /** Moves the clock that events read, by a fixed cost and a share for each thread or byte. */
 void stub_advance_clock(uint64_t work);
 void stub_reset_streams(void);

@@ -1,0 +1,31 @@
+# What `cmake --install` and CPack make: a tree that can be moved, and needs no checkout. Its layout
+# is fixed, since common/harness/installation.c finds the rest from where the program is.
+
+set(share share/synclab)
+install(TARGETS synclab DESTINATION bin)
+install(TARGETS synclab_stub synclab_agent synclab-keeper DESTINATION lib/synclab)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/include" DESTINATION lib/synclab)
+if(TARGET synclab-grade)
+  install(TARGETS synclab-grade DESTINATION bin)
+endif()
+
+install(FILES README.md DESTINATION ${share})
+install(DIRECTORY docs setup DESTINATION ${share} USE_SOURCE_PERMISSIONS)
+foreach(lab IN LISTS SYNCLAB_LAB_NAMES)
+  # The file in labs/ may hold someone's work, so it is the suite's copy of the starter that goes.
+  install(FILES labs/${lab}/README.md DESTINATION ${share}/labs/${lab})
+  install(FILES tests/labs/${lab}/starter.cu DESTINATION ${share}/tests/labs/${lab})
+  install(DIRECTORY solutions/${lab} DESTINATION ${share}/solutions OPTIONAL)
+endforeach()
+
+# The stub has the types of this toolkit, which stay the same within a major version.
+string(REGEX MATCH "^[0-9]+" cuda_major "${SYNCLAB_NVCC_VERSION}")
+file(CONFIGURE OUTPUT generated/cuda-major CONTENT "${cuda_major}\n")
+install(FILES "${PROJECT_BINARY_DIR}/generated/cuda-major" DESTINATION ${share})
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME
+    "synclab-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR}-cuda${cuda_major}")
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_SOURCE_IGNORE_FILES "/\\.git/" "/build[^/]*/" "/\\.toolchain/" "/\\.synclab/")
+include(CPack)

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "harness/gpu_trial.h"
+#include "harness/installation.h"
 #include "harness/judge.h"
 #include "harness/process.h"
 
@@ -22,9 +23,8 @@ typedef struct {
 #define DRIVER_CALL(driver, name, ...)                                                             \
     (dlsym(driver, #name) && ((__typeof__(name) *)dlsym(driver, #name))(__VA_ARGS__) == 0)
 
-/* Returns the first GPU's name to free, or NULL. The driver is loaded only here, so that `synclab`
- * starts without one. */
-static char *find_device(unsigned *arch)
+/* The driver is loaded only here, so that `synclab` starts without one. */
+char *gpu_find_device(unsigned *arch)
 {
     void *driver = dlopen("libcuda.so.1", RTLD_NOW);
     char name[128];
@@ -64,7 +64,7 @@ static bool prepare(Gpu *gpu, Unit unit, Findings *findings)
 {
     GpuResult *result = &gpu->result->gpu;
     unsigned arch = 0;
-    result->device = find_device(&arch);
+    result->device = gpu_find_device(&arch);
     if (result->skipped) {
         char *reason = result->skipped;
         result->skipped = xformat("%s%s", result->device ? "" : "No GPU was found. ", reason);
@@ -91,7 +91,8 @@ static void run_process(const Gpu *gpu, const Plan *plan, const char *tool, GpuC
                         Text *output)
 {
     LIST(const char *) argv = {0};
-    const char *const sanitizer[] = {SYNCLAB_SANITIZER, "--tool", tool, "--print-limit", "10"};
+    const char *const sanitizer[] = {installation_toolkit()->sanitizer, "--tool", tool,
+                                     "--print-limit", "10"};
     for (size_t i = 0; tool && i < COUNT_OF(sanitizer); i++)
         LIST_PUSH(argv, sanitizer[i]);
     LIST_PUSH(argv, gpu->program);
@@ -160,9 +161,9 @@ static Finding *add_wrong_result(Findings *findings, const GpuCase *tally)
 
 /* The harness holds a case's inputs and expected values: some three arrays of four-byte elements,
  * or one for an image. */
-static bool fits_this_machine(const Case *input)
+bool gpu_case_fits(const Case *input, unsigned plans)
 {
-    uint64_t needed = 4 * (3 * input->n + input->width * input->height);
+    uint64_t needed = 4 * (uint64_t)plans * (3 * input->n + input->width * input->height);
     return needed / 3 * 4 < (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 }
 
@@ -171,7 +172,7 @@ static void run_case(const Gpu *gpu, unsigned k, const Case *input)
     Result *result = gpu->result;
     GpuCase tally = {.label = case_label(input), .stage = k + 1};
     show_progress("on the GPU: ", tally.label);
-    if (fits_this_machine(input)) {
+    if (gpu_case_fits(input, 1)) {
         Plan plan = lab_plan(result->lab, input, result->options.seed);
         run_all(gpu, &plan, &tally);
         plan_free(&plan);

@@ -13,6 +13,11 @@
 /** compute-sanitizer's tools, then NULL. */
 extern const char *const sanitizer_tools[];
 
+/** The first GPU's name, to free, or NULL if there is none. `arch` gets 90 for an H100. */
+char *gpu_find_device(unsigned *arch);
+/** Whether the host has the memory for that many plans of a case. */
+bool gpu_case_fits(const Case *input, unsigned plans);
+
 /** Runs the cases of each stage up to the first that fails, or up to Options::stage. */
 void gpu_judge_lab(Result *result, Unit unit);
 /** `arguments` are the program's own, ending in NULL. */

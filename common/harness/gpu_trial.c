@@ -12,12 +12,13 @@
 #include "harness/process.h"
 
 typedef struct {
-    const Plan *plan;
     Child child;
     char *staging;
     Text *output;
     uint64_t *addresses; ///< by Buffer::index
     uint64_t *backups;   ///< of the first contents, on the device; 0 where there is none
+    unsigned turn;       ///< which of the timed plans is in use, each with its own backups
+    float milliseconds;  ///< of the latest timed request
     char *failure;       ///< why the process can do no more
 } Agent;
 
@@ -36,6 +37,8 @@ static uint64_t ask(Agent *agent, AgentRequest request)
         agent->failure = xstrdup("the program ends before the function returns");
     else if (reply.error[0])
         agent->failure = xformat("CUDA reports \"%.*s\"", (int)sizeof reply.error, reply.error);
+    if (request.timed)
+        agent->milliseconds = reply.milliseconds;
     return reply.address;
 }
 
@@ -62,11 +65,12 @@ static AgentRequest next_piece(const Agent *agent, const Buffer *buffer, uint64_
     return piece;
 }
 
-/* Uploads the buffer's first contents, or with a comparison, downloads into that. */
+/* Uploads the buffer's first contents, or with a comparison, downloads what it has not seen. */
 static void transfer(Agent *agent, const Buffer *buffer, Comparison *comparison)
 {
     uint64_t total = buffer->count * element_size(buffer->type);
-    for (uint64_t done = 0; done < total && !agent->failure;) {
+    uint64_t done = comparison ? comparison->seen * element_size(buffer->type) : 0;
+    while (done < total && !agent->failure) {
         AgentRequest piece = next_piece(agent, buffer, done);
         uint64_t size = piece.rows * piece.size;
         piece.command = comparison ? AGENT_DOWNLOAD : AGENT_UPLOAD;
@@ -89,12 +93,17 @@ static uint64_t allocate(Agent *agent, uint64_t size)
     return ask(agent, (AgentRequest){.command = AGENT_ALLOCATE, .size = size});
 }
 
+static uint64_t *backup_of(const Agent *agent, const Buffer *buffer)
+{
+    return &agent->backups[buffer->index * GPU_TIMED_PLANS + agent->turn];
+}
+
 /* Gives a buffer its first contents, from the second time on out of a copy on the device. */
 static void reset_buffer(Agent *agent, const Buffer *buffer, bool poison, bool again)
 {
     uint64_t size = buffer_allocation_size(buffer);
     uint64_t *address = &agent->addresses[buffer->index];
-    uint64_t *backup = &agent->backups[buffer->index];
+    uint64_t *backup = backup_of(agent, buffer);
     if (*backup) {
         copy(agent, *address, *backup, size);
         return;
@@ -111,19 +120,42 @@ static void reset_buffer(Agent *agent, const Buffer *buffer, bool poison, bool a
     }
 }
 
-static char *make_call(Agent *agent, const Call *call, bool read_inputs)
+/* False if the device cannot hold the plan, and the tally then says so. */
+static bool reset_buffers(Agent *agent, const Plan *plan, bool poison, bool again, GpuCase *tally)
 {
-    AgentRequest request = {.command = AGENT_CALL};
+    for (size_t i = 0; i < plan->buffers.count; i++)
+        reset_buffer(agent, plan->buffers.items[i], poison, again);
+    if (agent->failure)
+        tally->skipped = xformat("its buffers could not be set up: %s", agent->failure);
+    return !agent->failure;
+}
+
+/* How much of what a call must leave is read back. */
+typedef enum { READ_ALL, READ_RESULTS, READ_ENDS } Reading;
+
+static char *read_back(Agent *agent, const Expectation *expectation, Reading reading)
+{
+    enum { END = 4096 };
+    const Buffer *buffer = expectation->buffer;
+    Comparison comparison = {.expectation = expectation};
+    if (reading == READ_ENDS && buffer->count > END)
+        comparison.seen = buffer->count - END;
+    uint64_t passed_over = comparison.seen;
+    if (reading == READ_ALL || expectation->values)
+        transfer(agent, buffer, &comparison);
+    comparison.seen -= passed_over;
+    return agent->failure ? xstrdup(agent->failure) : comparison_fault(&comparison);
+}
+
+static char *make_call(Agent *agent, const Call *call, Reading reading, bool timed)
+{
+    AgentRequest request = {.command = AGENT_CALL, .timed = timed};
     call_arguments(call, agent->addresses, request.arguments);
     ask(agent, request);
-    char *fault = NULL;
-    for (size_t i = 0; i < call->expectations.count && !fault; i++) {
-        Comparison comparison = {.expectation = &call->expectations.items[i]};
-        if (read_inputs || comparison.expectation->values)
-            transfer(agent, comparison.expectation->buffer, &comparison);
-        fault = agent->failure ? NULL : comparison_fault(&comparison);
-    }
-    return agent->failure ? xstrdup(agent->failure) : fault;
+    char *fault = xstrdup(agent->failure);
+    for (size_t i = 0; i < call->expectations.count && !fault; i++)
+        fault = read_back(agent, &call->expectations.items[i], reading);
+    return fault;
 }
 
 void gpu_count_run(GpuCase *tally, char *fault)
@@ -136,33 +168,35 @@ void gpu_count_run(GpuCase *tally, char *fault)
         tally->fault = fault;
 }
 
-static void run_plan(Agent *agent, unsigned repeat, bool poison, GpuCase *tally)
+static void run_plan(Agent *agent, const Plan *plan, unsigned repeat, bool poison, GpuCase *tally)
 {
-    const Plan *plan = agent->plan;
     for (unsigned run = 0; run < repeat && !agent->failure; run++) {
-        for (size_t i = 0; i < plan->buffers.count; i++)
-            reset_buffer(agent, plan->buffers.items[i], poison, repeat > 1);
-        if (agent->failure) {
-            tally->skipped = xformat("its buffers could not be set up: %s", agent->failure);
+        if (!reset_buffers(agent, plan, poison, repeat > 1, tally))
             return;
-        }
         char *fault = NULL;
+        Reading reading = run == 0 ? READ_ALL : READ_RESULTS;
         for (size_t i = 0; i < plan->calls.count && !fault; i++)
-            fault = in_call(make_call(agent, &plan->calls.items[i], run == 0), i);
+            fault = in_call(make_call(agent, &plan->calls.items[i], reading, false), i);
         gpu_count_run(tally, fault);
     }
 }
 
-/* Returns 0 or an errno value. */
-static int start_agent(Agent *agent, char *const *argv)
+/* Needs close_agent() afterwards, even if it fails. */
+static bool open_agent(Agent *agent, char *const *argv, const Plan *plan, GpuCase *tally)
 {
+    agent->child = (Child){.fds = {-1, -1, -1}, .lifeline = -1};
+    agent->staging = MAP_FAILED;
+    agent->addresses = xcalloc(plan->buffers.count + 1, sizeof(uint64_t));
+    agent->backups = xcalloc(GPU_TIMED_PLANS * plan->buffers.count + 1, sizeof(uint64_t));
     int memory = memfd_create("staging", MFD_CLOEXEC);
     if (memory >= 0 && ftruncate(memory, AGENT_STAGING_BYTES) == 0)
         agent->staging =
             mmap(NULL, AGENT_STAGING_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
     int error = agent->staging == MAP_FAILED ? errno : child_start(&agent->child, argv, memory);
     close_fd(&memory);
-    return error;
+    if (error)
+        tally->skipped = xformat("cannot run %s: %s", argv[0], strerror(error));
+    return !error;
 }
 
 /* A sanitizer prints its summary only if the program ends by itself. */
@@ -174,26 +208,78 @@ static void stop_agent(Agent *agent)
     process_wait(&agent->child, GRACE_SECONDS, agent->output);
 }
 
+static void close_agent(Agent *agent)
+{
+    process_close(&agent->child, agent->output);
+    if (agent->staging != MAP_FAILED)
+        munmap(agent->staging, AGENT_STAGING_BYTES);
+    free(agent->addresses);
+    free(agent->backups);
+    free(agent->failure);
+}
+
 void gpu_trial(char *const *argv, const Plan *plan, unsigned repeat, bool poison, GpuCase *tally,
                Text *output)
 {
-    Agent agent = {.plan = plan,
-                   .child = {.fds = {-1, -1, -1}, .lifeline = -1},
-                   .staging = MAP_FAILED,
-                   .output = output,
-                   .addresses = xcalloc(plan->buffers.count + 1, sizeof(uint64_t)),
-                   .backups = xcalloc(plan->buffers.count + 1, sizeof(uint64_t))};
-    int error = start_agent(&agent, argv);
-    if (error) {
-        tally->skipped = xformat("cannot run %s: %s", argv[0], strerror(error));
-    } else {
-        run_plan(&agent, repeat, poison, tally);
+    Agent agent = {.output = output};
+    if (open_agent(&agent, argv, plan, tally)) {
+        run_plan(&agent, plan, repeat, poison, tally);
         stop_agent(&agent);
     }
-    process_close(&agent.child, output);
-    if (agent.staging != MAP_FAILED)
-        munmap(agent.staging, AGENT_STAGING_BYTES);
-    free(agent.addresses);
-    free(agent.backups);
-    free(agent.failure);
+    close_agent(&agent);
+}
+
+const Buffer *timed_input(const Plan *plan)
+{
+    const Buffer *largest = NULL;
+    for (size_t i = 0; i < plan->buffers.count; i++) {
+        const Buffer *buffer = plan->buffers.items[i];
+        if (buffer->input &&
+            (!largest || buffer_allocation_size(buffer) > buffer_allocation_size(largest)))
+            largest = buffer;
+    }
+    return largest;
+}
+
+/* From the input's backup to the input itself, once that is junk. */
+static char *make_timed_copy(Agent *agent, const Buffer *input, Reading reading)
+{
+    AgentRequest request = {.command = AGENT_POISON,
+                            .address = agent->addresses[input->index],
+                            .source = *backup_of(agent, input),
+                            .size = buffer_allocation_size(input)};
+    ask(agent, request);
+    request.command = AGENT_COPY;
+    request.timed = true;
+    ask(agent, request);
+    return read_back(agent, &(Expectation){.buffer = input, .values = input->data}, reading);
+}
+
+static void time_runs(Agent *agent, GpuTiming *timing)
+{
+    unsigned last = GPU_WARM_UP_RUNS + timing->runs - 1;
+    for (unsigned run = 0; run <= last && !timing->tally.fault; run++) {
+        agent->turn = run % GPU_TIMED_PLANS;
+        const Plan *plan = &timing->plans[agent->turn];
+        if (!reset_buffers(agent, plan, true, true, &timing->tally))
+            return;
+        Reading reading = run == 0 ? READ_ALL : run == last ? READ_RESULTS : READ_ENDS;
+        char *fault = timing->copy ? make_timed_copy(agent, timed_input(plan), reading)
+                                   : make_call(agent, &plan->calls.items[0], reading, true);
+        gpu_count_run(&timing->tally, in_call(fault, run));
+        if (run >= GPU_WARM_UP_RUNS)
+            timing->microseconds[run - GPU_WARM_UP_RUNS] = 1000.0 * agent->milliseconds;
+    }
+}
+
+void gpu_time(const char *program, GpuTiming *timing)
+{
+    char *const argv[] = {"/bin/sh", "-c", AGENT_TIMED_VARIABLE "=1 exec \"$0\"", (char *)program,
+                          NULL};
+    Text output = {0};
+    Agent agent = {.output = &output};
+    if (open_agent(&agent, argv, &timing->plans[0], &timing->tally))
+        time_runs(&agent, timing);
+    close_agent(&agent);
+    free(output.chars);
 }

@@ -12,9 +12,46 @@
 
 static char *staging;
 
+static struct {
+    void *junk; ///< written to flush the cache
+    size_t junk_size;
+    cudaEvent_t start, stop;
+    bool running;
+} timer;
+
+static cudaError_t make_timer(void)
+{
+    enum { LEAST_JUNK = 256 << 20 };
+    int cache_size = 0;
+    cudaError_t error = cudaDeviceGetAttribute(&cache_size, cudaDevAttrL2CacheSize, 0);
+    timer.junk_size = cache_size > LEAST_JUNK / 4 ? 4 * (size_t)cache_size : LEAST_JUNK;
+    error = error ? error : cudaEventCreate(&timer.start);
+    error = error ? error : cudaEventCreate(&timer.stop);
+    return error ? error : cudaMalloc(&timer.junk, timer.junk_size);
+}
+
+/* The host queues what is to be timed while the flush still runs, so the events measure the GPU's
+ * work and not the host's delay in launching it. */
+static cudaError_t start_timer(void)
+{
+    cudaError_t error = timer.junk ? cudaSuccess : make_timer();
+    error = error ? error : cudaMemsetAsync(timer.junk, SIM_POISON, timer.junk_size, NULL);
+    error = error ? error : cudaEventRecord(timer.start, NULL);
+    timer.running = error == cudaSuccess;
+    return error;
+}
+
+/* Waits for the device first, since the student's own streams need not wait for ours. */
 static void reply(cudaError_t error, void *address)
 {
     AgentReply message = {.address = (uintptr_t)address};
+    if (timer.running && !error)
+        error = cudaEventRecord(timer.stop, NULL);
+    cudaError_t run = cudaDeviceSynchronize();
+    error = error ? error : run;
+    if (timer.running && !error)
+        error = cudaEventElapsedTime(&message.milliseconds, timer.start, timer.stop);
+    timer.running = false;
     if (error != cudaSuccess)
         snprintf(message.error, sizeof message.error, "%s", cudaGetErrorString(error));
     fflush(stdout);
@@ -48,8 +85,7 @@ static void serve(const AgentRequest *request)
         break;
     default: error = transfer(request);
     }
-    // The student's own streams need not wait for ours.
-    reply(error == cudaSuccess ? cudaDeviceSynchronize() : error, address);
+    reply(error, address);
 }
 
 static bool map_staging(void)
@@ -66,21 +102,22 @@ static bool map_staging(void)
 
 int synclab_next_call(uint64_t *arguments)
 {
-    if (staging) {
-        cudaError_t launch = cudaGetLastError();
-        cudaError_t run = cudaDeviceSynchronize();
-        reply(launch != cudaSuccess ? launch : run, NULL);
-    } else if (!map_staging()) {
+    if (staging)
+        reply(cudaGetLastError(), NULL);
+    else if (!map_staging())
         return 0;
-    }
     AgentRequest request;
     while (recv(AGENT_CHANNEL_FD, &request, sizeof request, 0) == sizeof request &&
            request.command != AGENT_QUIT) {
-        if (request.command == AGENT_CALL) {
+        cudaError_t error = request.timed ? start_timer() : cudaSuccess;
+        if (error) {
+            reply(error, NULL);
+        } else if (request.command == AGENT_CALL) {
             memcpy(arguments, request.arguments, sizeof request.arguments);
             return 1;
+        } else {
+            serve(&request);
         }
-        serve(&request);
     }
     return 0;
 }

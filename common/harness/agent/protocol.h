@@ -5,11 +5,15 @@
 #ifndef SYNCLAB_HARNESS_AGENT_PROTOCOL_H
 #define SYNCLAB_HARNESS_AGENT_PROTOCOL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "runtime/session.h"
 
 enum { AGENT_STAGING_FD = 0, AGENT_CHANNEL_FD = 3, AGENT_STAGING_BYTES = 32 << 20 };
+
+/** Set in the environment of a program that is to be timed. */
+#define AGENT_TIMED_VARIABLE "SYNCLAB_TIMED"
 
 typedef enum {
     AGENT_ALLOCATE, ///< `size` bytes; the reply has the address
@@ -25,11 +29,13 @@ typedef struct {
     uint64_t command;
     uint64_t address, source, size, rows, pitch;
     uint64_t arguments[SESSION_MAX_ARGUMENTS];
+    bool timed; ///< for a copy or a call: flush the L2 cache first, and time it with events
 } AgentRequest;
 
 typedef struct {
     uint64_t address;
-    char error[120]; ///< the runtime's words, or empty
+    float milliseconds; ///< that a timed request took
+    char error[120];    ///< the runtime's words, or empty
 } AgentReply;
 
 #endif

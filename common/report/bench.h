@@ -1,0 +1,24 @@
+/** @file
+ * A Bench as a table, as JSON and as a chart.
+ */
+#ifndef SYNCLAB_REPORT_BENCH_H
+#define SYNCLAB_REPORT_BENCH_H
+
+#include "harness/bench.h"
+#include "report/page.h"
+
+enum { BENCH_JSON_VERSION = 1 };
+
+/** One lab's times, or without a GPU its counters. */
+void report_bench(Page *page, const Bench *bench, const LabBench *lab);
+/** The document that docs/benchmark.md describes, to free. */
+char *report_bench_json(const Bench *bench);
+/** An SVG document, to free. The bench must have had a GPU. */
+char *report_bench_chart(const Bench *bench);
+
+/** "n = 2^24" or "n = 1000", to free. */
+char *bench_size_label(uint64_t size);
+/** "NVIDIA H100, CUDA 13.0.88, median of 21 runs", to free. */
+char *bench_conditions(const Bench *bench);
+
+#endif

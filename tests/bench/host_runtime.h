@@ -1,0 +1,15 @@
+/** @file
+ * The few runtime calls that the agent makes, on host memory, with a clock that only work moves.
+ */
+#ifndef SYNCLAB_TESTS_BENCH_HOST_RUNTIME_H
+#define SYNCLAB_TESTS_BENCH_HOST_RUNTIME_H
+
+#include <cuda_runtime_api.h>
+#include <stdbool.h>
+
+/** Takes that long. The default stream's events see it, unless the stream is non-blocking. */
+void host_work(cudaStream_t stream, unsigned microseconds);
+/** Whether the latest fill was larger than the cache, and nothing was copied since. */
+bool host_cache_is_flushed(void);
+
+#endif

@@ -112,7 +112,7 @@ void print_result(const Result *result, const char *file, bool all_findings)
     report_terminal(&page, result, &(ReportStyle){front_door(), again, all_findings});
     if (result->lab)
         add_unused_main(&page, result);
-    if (result->verdict == VERDICT_FAIL && result_counts(result))
+    if (result->verdict == VERDICT_FAIL && !result->options.gpu && result_counts(result))
         add_way_back(&page, result);
     page_flush(&page, stdout);
     free(again);

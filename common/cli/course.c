@@ -37,7 +37,7 @@ bool lab_is_present(const Lab *lab)
 
 static _Noreturn void refuse_no_course(void)
 {
-    refuse("there are no labs in %s. Go to your course's folder, or start one: %s init DIR",
+    refuse("there are no labs in %s. Go to your course's folder, or start one:\n%s init DIR",
            installation_has_course() ? course_root() : "this folder", front_door());
 }
 

@@ -1,7 +1,8 @@
 /* The program behind ./synclab: picks a command. */
 #include <string.h>
+#include <unistd.h>
 
-#include "cli/cli.h"
+#include "cli/course.h"
 #include "config.h"
 #include "harness/installation.h"
 #include "report/page.h"
@@ -64,7 +65,8 @@ int main(int argc, char **argv)
     if (*name == '-')
         refuse("options go after a command, as in %s check %s. For the commands, run %s --help.",
                front_door(), name, front_door());
-    refuse("there is no command '%s'. To judge a lab or a file, run %s check %s. For the other "
-           "commands, run %s --help.",
-           name, front_door(), name, front_door());
+    if (find_lab(name) || access(name, F_OK) == 0)
+        refuse("there is no command '%s'. To judge a lab or a file, run %s check %s.", name,
+               front_door(), name);
+    refuse("there is no command '%s'. For a list of them, run %s --help.", name, front_door());
 }

@@ -11,7 +11,7 @@ static int run_reset(const Command *command, char **argv)
 {
     const Lab *lab = named_lab(parse_lab_flags(command, &(Flag){0}, argv));
     if (!lab)
-        refuse("reset needs a lab. For the one that you are on: %s reset %.2s", front_door(),
+        refuse("reset needs a lab. For the one that you are on:\n%s reset %.2s", front_door(),
                choose_lab(NULL)->name);
     Text starter = {0};
     if (!installation_starter(lab->name, &starter))

@@ -49,7 +49,7 @@ static void restore(const Lab *lab, SavedKind kind, unsigned number)
     if (!file_read(path, SIZE_MAX, &bytes)) {
         if (errno != ENOENT)
             refuse("cannot read %s: %s.", path, strerror(errno));
-        refuse("%s has nothing saved for %s %u. To see what it has: %s restore %.2s --list",
+        refuse("%s has nothing saved for %s %u. To see what it has:\n%s restore %.2s --list",
                lab->name, option_names[kind], number, front_door(), lab->name);
     }
     char *what = kind == SAVED_BACKUP
@@ -66,12 +66,12 @@ static unsigned best_version(const Lab *lab)
     unsigned best = saved_highest(lab, SAVED_PASSED);
     unsigned backup = saved_highest(lab, SAVED_BACKUP);
     if (!best && backup)
-        refuse("no version of %s has passed a stage yet. For its latest backup: %s restore %.2s "
+        refuse("no version of %s has passed a stage yet. For its latest backup:\n%s restore %.2s "
                "--backup %u",
                lab->name, front_door(), lab->name, backup);
     if (!best)
-        refuse("no version of %s has passed a stage yet. For the starter: %s reset %.2s", lab->name,
-               front_door(), lab->name);
+        refuse("no version of %s has passed a stage yet. For the starter:\n%s reset %.2s",
+               lab->name, front_door(), lab->name);
     return best;
 }
 

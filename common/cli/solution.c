@@ -26,7 +26,7 @@ static char *solution_path(const Lab *lab, unsigned stage)
     if (listing)
         closedir(listing);
     if (!path)
-        refuse("this copy of the course has no solution to stage %u of %s. For a hint: %s hint "
+        refuse("this copy of the course has no solution to stage %u of %s. For a hint:\n%s hint "
                "%.2s --stage %u",
                stage, lab->name, front_door(), lab->name, stage);
     free(folder);

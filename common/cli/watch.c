@@ -44,15 +44,25 @@ static const Lab *unfinished_after(const Lab *lab)
     return NULL;
 }
 
-/* Returns whether the lab passes. */
-static bool report_on(const Lab *lab)
+/* Returns how many stages pass. */
+static unsigned report_on(const Lab *lab)
 {
     Result result = judge_own_file(lab, &(Options){0});
-    bool passes = result.verdict == VERDICT_PASS;
+    unsigned passed = result_stages_passed(&result);
     print_result(&result, NULL, false);
     putchar('\n');
     result_free(&result);
-    return passes;
+    return passed;
+}
+
+static void add_stage_in_hand(Page *page, const Lab *lab, unsigned passed)
+{
+    if (passed < lab_stage_count(lab)) {
+        page_add(page, INK_BOLD, "Now on %s, stage %u of %u: %s", lab->name, passed + 1,
+                 lab_stage_count(lab), lab->stages[passed].name);
+        page_newline(page);
+    }
+    add_lab_paths(page, lab);
 }
 
 /* The news goes last, where a long report cannot push it off the screen. Returns the lab to work
@@ -62,15 +72,15 @@ static const Lab *check_and_move_on(const Lab *lab)
     Page page = page_for(stdout);
     page_new_screen(&page);
     page_flush(&page, stdout);
-    bool passes = report_on(lab);
-    const Lab *next = passes ? unfinished_after(lab) : lab;
-    if (passes && next) {
-        report_on(next);
-        page_add(&page, INK_GREEN, "%s is finished. On to %s.", lab->name, next->name);
+    unsigned passed = report_on(lab);
+    const Lab *next = passed == lab_stage_count(lab) ? unfinished_after(lab) : lab;
+    if (next && next != lab) {
+        passed = report_on(next);
+        page_add(&page, INK_GREEN, "%s is finished.", lab->name);
         page_newline(&page);
     }
     if (next)
-        add_lab_paths(&page, next);
+        add_stage_in_hand(&page, next, passed);
     else
         add_congratulations(&page);
     page_flush(&page, stdout);

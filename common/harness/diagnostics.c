@@ -15,6 +15,8 @@ enum { MAX_ERRORS = 10, MAX_QUOTED = 2000 };
 #define ERROR_PATTERN                                                                              \
     "^(.+)(\\(([0-9]+)\\)|:([0-9]+):[0-9]+): (catastrophic |fatal )?[Ee]rror[^:]*: (.*)$"
 #define LINKER_PATTERN "undefined (reference to [`']|symbol: )([^'(]+)"
+#define MUST_DEFINE                                                                                \
+    "The file must define this host function, with this name and these parameters:\n  %s"
 
 typedef struct {
     const char *path, *source, *prototype;
@@ -42,27 +44,47 @@ static void add_error(const Subject *subject, char *title, const char *place, ch
         finding_add_site(finding, subject->path, line_at(subject->source, place), NULL);
 }
 
+static const char *last_match(const char *source, const char *part)
+{
+    const char *last = NULL;
+    for (const char *at = source; (at = strstr(at, part)); at++)
+        last = at;
+    return last;
+}
+
 /* The last place where `name` is followed by a parenthesis, or NULL. */
 static const char *last_mention(const char *source, const char *name)
 {
     char *call = xformat("%s(", name);
-    const char *last = NULL;
-    for (const char *at = source; (at = strstr(at, call)); at++)
-        last = at;
+    const char *last = last_match(source, call);
     free(call);
     return last;
+}
+
+/* A lab's function comes last in its file, so that is the one to suspect of a new name. */
+static void add_missing_function(const Subject *subject, const char *name)
+{
+    const char *mention = last_mention(subject->source, name);
+    const char *last_function = mention ? NULL : last_match(subject->source, "\nvoid ");
+    add_error(subject, xformat("the function %s is missing", name),
+              last_function ? last_function + 1 : mention,
+              xformat(MUST_DEFINE "%s", subject->prototype,
+                      last_function ? "\nIf you have renamed it, give it its old name back." : ""));
 }
 
 static void add_function_error(const Subject *subject, const char *message)
 {
     char *name = prototype_name(subject->prototype);
-    bool missing = strstr(message, "undefined");
-    char *title = missing ? xformat("the function %s is missing", name)
-                          : xformat("the function %s cannot be called as the lab calls it", name);
-    add_error(subject, title, last_mention(subject->source, name),
-              xformat("The file must define this host function, with this name and these "
-                      "parameters:\n  %s%s%s",
-                      subject->prototype, missing ? "" : "\nnvcc says: ", missing ? "" : message));
+    bool on_device = strstr(message, "__global__") || strstr(message, "__device__");
+    if (strstr(message, "undefined"))
+        add_missing_function(subject, name);
+    else
+        add_error(subject, xformat("the function %s cannot be called as the lab calls it", name),
+                  last_mention(subject->source, name),
+                  xformat(MUST_DEFINE "\n%s%s", subject->prototype, on_device ? "" : "nvcc says: ",
+                          on_device ? "It launches your kernels, and so is neither __global__ nor "
+                                      "__device__ itself."
+                                    : message));
     free(name);
 }
 

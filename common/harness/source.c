@@ -199,9 +199,10 @@ static void append_call(Text *text, const char *prototype)
 char *source_for_compiler(const char *path, const Text *source, const char *prototype)
 {
     Text text = {0};
-    // A lab file may have a `main` of its own, and may not tell the two builds apart.
+    // A lab file may use printf and assert as it stands, may have a `main` of its own, and may not
+    // tell the two builds apart.
     if (prototype)
-        text_printf(&text, "#include <stdint.h>\n"
+        text_printf(&text, "#include <assert.h>\n#include <stdint.h>\n#include <stdio.h>\n"
                            "extern \"C\" int synclab_next_call(uint64_t *);\n"
                            "#undef __CUDACC_DEBUG__\n"
                            "#define main synclab_unused_main\n");

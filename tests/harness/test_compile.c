@@ -1,5 +1,6 @@
 /* Source files in every encoding, the compiler's errors in plain words, and the cache. */
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -77,8 +78,8 @@ static void errors_are_put_in_terms_of_the_file(void **state)
                        "compile error", 2);
     assert_one_finding(failure_of("\n\n#include \"absent.h\"\n"), FINDING_COMPILE_ERROR,
                        "compile error", 3);
-    assert_one_finding(failure_of("void renamed(const int *, int) {}"), FINDING_COMPILE_ERROR,
-                       "the function work is missing", 0);
+    assert_one_finding(failure_of("\nvoid renamed(const int *, int) {}"), FINDING_COMPILE_ERROR,
+                       "the function work is missing", 2);
     assert_one_finding(failure_of("\nvoid work(int n) {}"), FINDING_COMPILE_ERROR,
                        "cannot be called as the lab calls it", 2);
     assert_one_finding(failure_of(PROTOTYPE "\n{\n"), FINDING_COMPILE_ERROR, "end of the file", 2);
@@ -90,6 +91,31 @@ static Findings diagnosis_of(const char *output)
     Findings findings = {0};
     diagnose(output, "a.cu", "", NULL, &findings);
     return findings;
+}
+
+static void a_kernel_in_place_of_the_function_is_explained(void **state)
+{
+    (void)state;
+    Findings findings = {0};
+    diagnose(SOURCE_CALL_NAME "(1): error: a __global__ function call must be configured\n", "a.cu",
+             "\n__global__ " PROTOTYPE " {}", PROTOTYPE, &findings);
+    assert_contains(findings.items[0]->explanation, "neither __global__ nor __device__");
+    assert_one_finding(findings, FINDING_COMPILE_ERROR, "cannot be called", 2);
+}
+
+static void a_held_file_reads_as_it_was(void **state)
+{
+    (void)state;
+    const char *path = scratch_file("held/a.cu", "first\r\n");
+    const Text *bytes = source_hold(path, 100);
+    assert_int_equal(rename(scratch_file("held/new", "second"), path), 0);
+    Text source = {0};
+    assert_null(source_read(scratch_path("held/../held/a.cu"), 100, &source));
+    assert_string_equal(source.chars, "first\n");
+    assert_string_equal(bytes->chars, "first\r\n");
+    assert_string_equal(source_hold(path, 100)->chars, "second");
+    assert_null(source_hold(path, 3));
+    free(source.chars);
 }
 
 static void the_machines_faults_are_not_the_students(void **state)
@@ -157,6 +183,8 @@ int main(void)
         cmocka_unit_test(encodings_become_plain_bytes),
         cmocka_unit_test(lines_are_counted_as_a_compiler_does),
         cmocka_unit_test(errors_are_put_in_terms_of_the_file),
+        cmocka_unit_test(a_kernel_in_place_of_the_function_is_explained),
+        cmocka_unit_test(a_held_file_reads_as_it_was),
         cmocka_unit_test(the_machines_faults_are_not_the_students),
         cmocka_unit_test(the_cache_goes_by_content),
     };

@@ -1,7 +1,7 @@
 /** @file
  * All that an instructor reads after grading, made in one pass over the class. In the output
  * folder: grades.csv, students.csv, attention.csv, junit.xml, summary.txt, summary.html,
- * copies.csv, similarity/ and, if one was given, gradebook.csv. See docs/gradebooks.md.
+ * copies.csv, similarity/ and, if one was given, gradebook-filled.csv. See docs/gradebooks.md.
  */
 #ifndef SYNCLAB_GRADING_OUTPUTS_H
 #define SYNCLAB_GRADING_OUTPUTS_H

@@ -41,6 +41,8 @@ char *settings_choose(Settings *settings, const char *list);
 /** A file that gives the chosen labs these settings, to free. */
 char *settings_format(const Settings *settings);
 
+/** Whether `word` is the lab's number, its name, or both: "1", "global_tree", "01_global_tree". */
+bool lab_is_named(const Lab *lab, const char *word);
 /** What the first `passed` stages are worth. */
 Points lab_points(const LabSettings *lab, unsigned passed);
 /** What all stages of the chosen labs are worth. */

@@ -1,0 +1,36 @@
+/** @file
+ * Files too long for memory, which are written bit by bit and take their names together.
+ */
+#ifndef SYNCLAB_GRADING_DRAFT_H
+#define SYNCLAB_GRADING_DRAFT_H
+
+#include <stdio.h>
+
+#include "util/alloc.h"
+
+typedef struct {
+    FILE *file;
+    char *draft_path;
+    char *path; ///< NULL for a part of another file
+} Draft;
+
+/** Starts with only `folder` set. */
+typedef struct {
+    const char *folder;
+    LIST(Draft) drafts;
+    char *fault; ///< the first
+} Drafts;
+
+/** Never NULL: a failure comes out of drafts_finish(). With no `name`, the file is a part, for
+ * part_append(). */
+FILE *drafts_open(Drafts *drafts, const char *name);
+/** Notes that `path` could not be written, for the reason in `errno`. */
+void drafts_fail(Drafts *drafts, const char *path);
+/** Closes all, and names them if nothing failed. Returns `fault`, to free. */
+char *drafts_finish(Drafts *drafts);
+
+void part_append(FILE *to, FILE *part);
+/** Writes two pieces of HTML or XML, with `text` escaped between them. */
+void markup_write(FILE *to, const char *before, const char *text, const char *after);
+
+#endif

@@ -1,0 +1,212 @@
+#include "grading/finds.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "grading/roster.h"
+#include "harness/installation.h"
+#include "util/file.h"
+
+enum { MOST_NAMED = 4 };
+
+typedef LIST(Find) Finds;
+
+typedef struct {
+    uint64_t kind, lab, date, text_size, content_size;
+} Header;
+
+bool finds_add(const char *spool, const Find *find)
+{
+    FILE *file = fopen(spool, "abe");
+    if (!file)
+        return false;
+    Header header = {find->kind, find->lab, (uint64_t)find->date, strlen(find->text),
+                     find->content.length};
+    fwrite(&header, sizeof header, 1, file);
+    fputs(find->text, file);
+    if (find->content.length)
+        fwrite(find->content.chars, 1, find->content.length, file);
+    bool ok = !ferror(file);
+    return fclose(file) == 0 && ok;
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(((const Find *)a)->text, ((const Find *)b)->text);
+}
+
+/* Sorted, so that the order within an archive plays no part. */
+static Finds parse_finds(const Text *spool)
+{
+    Finds finds = {0};
+    for (const char *at = spool->chars; at && at < spool->chars + spool->length;) {
+        Header header;
+        memcpy(&header, at, sizeof header);
+        at += sizeof header;
+        Find find = {(FindKind)header.kind, (unsigned)header.lab, (time_t)header.date,
+                     xformat("%.*s", (int)header.text_size, at)};
+        text_append(&find.content, at + header.text_size, header.content_size);
+        at += header.text_size + header.content_size;
+        LIST_PUSH(finds, find);
+    }
+    if (finds.count)
+        qsort(finds.items, finds.count, sizeof(Find), by_text);
+    return finds;
+}
+
+/* Equal but for a byte-order mark, carriage returns and blanks at the end. */
+static bool same_text(const Text *one, const Text *other)
+{
+    const Text *texts[] = {one, other};
+    const char *at[2];
+    const char *end[2];
+    for (int i = 0; i < 2; i++) {
+        at[i] = texts[i]->chars + (strncmp(texts[i]->chars, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        end[i] = texts[i]->chars + texts[i]->length;
+        while (end[i] > at[i] && end[i][-1] && strchr(" \r\n", end[i][-1]))
+            end[i]--;
+    }
+    while (at[0] < end[0] && at[1] < end[1]) {
+        bool equal = *at[0] == *at[1];
+        bool returns[] = {*at[0] == '\r', *at[1] == '\r'};
+        if (!equal && !returns[0] && !returns[1])
+            return false;
+        at[0] += equal || returns[0];
+        at[1] += equal || returns[1];
+    }
+    return at[0] == end[0] && at[1] == end[1];
+}
+
+/* The outcome for one lab. */
+typedef struct {
+    FileState state;
+    const Find *taken;
+    char *remark;
+} Choice;
+
+static const Find *first_of(const Finds *finds, FindKind kind, unsigned lab)
+{
+    for (const Find *find = finds->items; find < finds->items + finds->count; find++)
+        if (find->kind == kind && (kind == FIND_REFUSAL || find->lab == lab))
+            return find;
+    return NULL;
+}
+
+static void add_name(Text *names, unsigned *count, const char *name)
+{
+    if (*count < MOST_NAMED)
+        text_printf(names, "%s%s", *count ? ", " : "", name);
+    else if (*count == MOST_NAMED)
+        text_printf(names, " and more");
+    ++*count;
+}
+
+/* The files of other names that hold `word`, to free, or NULL. */
+static char *stray_names(const Finds *finds, const char *word)
+{
+    Text names = {0};
+    unsigned count = 0;
+    for (const Find *find = finds->items; find < finds->items + finds->count; find++)
+        if (find->kind == FIND_STRAY && strcasestr(path_base(find->text), word))
+            add_name(&names, &count, find->text);
+    return names.chars;
+}
+
+/* Among copies of one kind, an edited one wins over the starter. Two edited ones must agree. */
+static Choice choose_copy(const Finds *finds, FindKind kind, unsigned lab, const Text *starter)
+{
+    Choice choice = {FILE_TAKEN};
+    Text names = {0};
+    unsigned count = 0;
+    for (const Find *find = finds->items; find < finds->items + finds->count; find++) {
+        if (find->kind != kind || find->lab != lab || same_text(&find->content, starter))
+            continue;
+        if (choice.taken && !same_text(&find->content, &choice.taken->content))
+            choice.state = FILE_UNCLEAR;
+        choice.taken = choice.taken ? choice.taken : find;
+        add_name(&names, &count, find->text);
+    }
+    if (choice.state == FILE_UNCLEAR)
+        choice = (Choice){FILE_UNCLEAR, NULL, xformat("Several copies differ: %s.", names.chars)};
+    else if (!choice.taken)
+        choice.taken = first_of(finds, kind, lab);
+    free(names.chars);
+    return choice;
+}
+
+static Choice choose_among_copies(const Finds *finds, unsigned lab, const Lab *definition)
+{
+    Text starter = {0};
+    installation_starter(definition->name, &starter);
+    text_append(&starter, "", 0);
+    bool aside = !first_of(finds, FIND_COPY, lab);
+    Choice choice = choose_copy(finds, aside ? FIND_ASIDE : FIND_COPY, lab, &starter);
+    char *others = stray_names(finds, strchr(definition->name, '_') + 1);
+    if (choice.taken && others && same_text(&choice.taken->content, &starter))
+        choice = (Choice){
+            FILE_UNCLEAR, NULL,
+            xformat("%s is the starter, and the work may be in %s.", choice.taken->text, others)};
+    else if (choice.taken && others)
+        choice.remark = xformat("%s was judged, and not %s.", choice.taken->text, others);
+    else if (choice.taken && aside)
+        choice.remark = xformat("The only copy, which was judged, is %s.", choice.taken->text);
+    free(others);
+    free(starter.chars);
+    return choice;
+}
+
+static Choice choose(const Finds *finds, unsigned lab, const Lab *definition)
+{
+    const Find *refusal = first_of(finds, FIND_REFUSAL, lab);
+    if (refusal || (refusal = first_of(finds, FIND_UNREADABLE, lab)))
+        return (Choice){FILE_REFUSED, NULL, xstrdup(refusal->text)};
+    if (first_of(finds, FIND_COPY, lab) || first_of(finds, FIND_ASIDE, lab))
+        return choose_among_copies(finds, lab, definition);
+    char *name = lab_file_name(definition);
+    char *others = stray_names(finds, "");
+    Choice choice = {others ? FILE_UNCLEAR : FILE_MISSING, NULL,
+                     others ? xformat("There is no %s, but there is %s.", name, others)
+                            : xformat("There is no %s.", name)};
+    free(name);
+    free(others);
+    return choice;
+}
+
+static bool keep(const Choice *choice, const Roster *roster, Student *student, unsigned lab)
+{
+    student->files[lab] = (uint8_t)choice->state;
+    if (choice->remark && !roster_add_remark(roster, student, lab, choice->remark))
+        return false;
+    if (!choice->taken)
+        return true;
+    time_t due = roster->settings->labs[lab].due;
+    student->late |= due && choice->taken->date > due;
+    char *path = roster_file(roster, student, lab);
+    bool ok = file_write(path, choice->taken->content.chars, choice->taken->content.length);
+    free(path);
+    return ok;
+}
+
+bool finds_settle(const char *spool, const Roster *roster, Student *student)
+{
+    Text bytes = {0};
+    char *folder = xformat("%s/%s", roster->folder, student->key);
+    bool ok = (file_read(spool, SIZE_MAX, &bytes) || errno == ENOENT) && folder_make(folder);
+    Finds finds = parse_finds(ok ? &bytes : &(Text){0});
+    for (unsigned lab = 0; ok && lab < roster->settings->count; lab++) {
+        Choice choice = choose(&finds, lab, roster->settings->labs[lab].lab);
+        ok = keep(&choice, roster, student, lab);
+        free(choice.remark);
+    }
+    for (size_t i = 0; i < finds.count; i++) {
+        free(finds.items[i].text);
+        free(finds.items[i].content.chars);
+    }
+    free(finds.items);
+    free(bytes.chars);
+    free(folder);
+    return ok;
+}

@@ -1,0 +1,245 @@
+#include "grading/outputs.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "grading/gradebook.h"
+#include "grading/junit.h"
+#include "grading/sheet.h"
+#include "grading/similarity.h"
+#include "grading/summary.h"
+
+struct Outputs {
+    const Roster *roster;
+    const char *folder;
+    Overrides overrides;
+    Gradebook *gradebook;
+    size_t undecided;
+};
+
+/* The files that are being written. */
+typedef struct {
+    Drafts drafts;
+    FILE *grades, *students;
+    Attention attention;
+    Junit junit;
+    Summary summary;
+    Similarity similarity;
+} Writers;
+
+Outputs *outputs_open(Roster *roster, const OutputOptions *options, char **fault)
+{
+    Outputs *outputs = xcalloc(1, sizeof *outputs);
+    *outputs = (Outputs){roster, options->folder};
+    *fault = NULL;
+    if (options->gradebook)
+        outputs->gradebook = gradebook_open(options->gradebook, options->column, roster, fault);
+    else if (options->column)
+        *fault = xstrdup("--column names a column of a gradebook. Give that with --gradebook.");
+    // These come last, since they have the last word on who was late.
+    if (options->overrides && !*fault)
+        *fault = overrides_read(options->overrides, roster, &outputs->overrides);
+    if (!*fault)
+        return outputs;
+    outputs_close(outputs);
+    return NULL;
+}
+
+static Record record_of(const Outputs *outputs, const Student *student, const Outcome *outcomes)
+{
+    return (Record){outputs->roster->settings, &outputs->overrides, student, outcomes};
+}
+
+Score outputs_score(const Outputs *outputs, const Student *student, const Outcome *outcomes)
+{
+    Record record = record_of(outputs, student, outcomes);
+    return record_score(&record, ALL_LABS, ALL_STAGES);
+}
+
+static void write_headings(const Writers *writers, const Settings *settings)
+{
+    fputs("student,score,max", writers->grades);
+    for (unsigned lab = 0; lab < settings->count; lab++)
+        for (unsigned stage = 0; stage < lab_stage_count(settings->labs[lab].lab); stage++)
+            fprintf(writers->grades, ",%s.stage%u", settings->labs[lab].lab->name, stage + 1);
+    fputs("\n", writers->grades);
+    fputs("student,id,score,max,status,late,feedback\n", writers->students);
+}
+
+/* What is undecided is an empty cell, never a zero. */
+static PointsText cell_of(Score score)
+{
+    return score.undecided ? (PointsText){""} : points_text(score.points);
+}
+
+static void write_rows(const Writers *writers, const Record *record, Score score)
+{
+    const Settings *settings = record->settings;
+    const Student *student = record->student;
+    PointsText total = points_text(settings_total(settings));
+    cell_write(writers->grades, student->name, ',');
+    fprintf(writers->grades, "%s,%s", cell_of(score).chars, total.chars);
+    for (int lab = 0; lab < (int)settings->count; lab++)
+        for (int stage = 0; stage < (int)lab_stage_count(settings->labs[lab].lab); stage++)
+            fprintf(writers->grades, ",%s", cell_of(record_score(record, lab, stage)).chars);
+    fputs("\n", writers->grades);
+
+    const char *status = score.undecided                       ? "undecided"
+                         : score.overridden                    ? "overridden"
+                         : student_has_work(student, settings) ? "graded"
+                                                               : "empty";
+    cell_write(writers->students, student->name, ',');
+    cell_write(writers->students, student->id ? student->id : "", ',');
+    fprintf(writers->students, "%s,%s,%s,%s,feedback/%s.html\n", cell_of(score).chars, total.chars,
+            status, student->late ? "yes" : "no", student->key);
+}
+
+/* For a file that was not taken, the intake's remark stands in for the checker's words. */
+static Outcome read_outcome(const Roster *roster, const Student *student, unsigned lab,
+                            OutcomeReader *read, void *context)
+{
+    static const char *const words[] = {
+        [FILE_MISSING] = "no file", [FILE_UNCLEAR] = "unclear file", [FILE_REFUSED] = "refused"};
+    if (student->files[lab] == FILE_TAKEN)
+        return read(context, student, lab);
+    return (Outcome){.mistake = xstrdup(words[student->files[lab]]),
+                     .detail = roster_remark(roster, student, lab)};
+}
+
+static void list_lab(Attention *attention, const Roster *roster, const Record *record, unsigned i)
+{
+    static const AttentionKind kinds[] = {[FILE_MISSING] = ATTENTION_MISSING,
+                                          [FILE_TAKEN] = ATTENTION_REMARK,
+                                          [FILE_UNCLEAR] = ATTENTION_UNCLEAR,
+                                          [FILE_REFUSED] = ATTENTION_REFUSED};
+    const Student *student = record->student;
+    const Lab *lab = record->settings->labs[i].lab;
+    const Outcome *outcome = &record->outcomes[i];
+    char *remark = roster_remark(roster, student, i);
+    if (remark)
+        attention_add(attention, kinds[student->files[i]], student->name, lab, "%s", remark);
+    free(remark);
+    if (outcome->undecided)
+        attention_add(attention, ATTENTION_UNDECIDED, student->name, lab,
+                      "Stage %u could not be judged: %s", outcome->passed + 1,
+                      outcome->detail ? outcome->detail : "it has no mark");
+}
+
+static void list_override(Attention *attention, const Record *record, const Override *override)
+{
+    Record unaided = *record;
+    unaided.overrides = &(Overrides){0};
+    Score before = record_score(&unaided, override->lab, override->stage);
+    const Lab *lab = override->lab == ALL_LABS ? NULL : record->settings->labs[override->lab].lab;
+    char *what = override->stage == ALL_STAGES ? xstrdup(lab ? "The lab" : "The total")
+                                               : xformat("Stage %d", override->stage + 1);
+    attention_add(attention, ATTENTION_OVERRIDE, record->student->name, lab,
+                  "%s is %s, in place of %s%s%s", what, points_text(override->points).chars,
+                  before.undecided ? "no score" : points_text(before.points).chars,
+                  override->reason ? ": " : ".", override->reason ? override->reason : "");
+    free(what);
+}
+
+static void list_student(Attention *attention, const Roster *roster, const Record *record)
+{
+    for (unsigned lab = 0; lab < record->settings->count; lab++)
+        list_lab(attention, roster, record, lab);
+    if (record->student->late)
+        attention_add(attention, ATTENTION_LATE, record->student->name, NULL,
+                      "The work is late. No points were taken off.");
+    for (size_t i = 0; i < record->overrides->count; i++)
+        if (record->overrides->items[i].student == record->student)
+            list_override(attention, record, &record->overrides->items[i]);
+}
+
+static Score write_student(const Outputs *outputs, Writers *writers, const Student *student,
+                           OutcomeReader *read, void *context)
+{
+    unsigned labs = outputs->roster->settings->count;
+    Outcome outcomes[SETTINGS_MAX_LABS];
+    for (unsigned lab = 0; lab < labs; lab++)
+        outcomes[lab] = read_outcome(outputs->roster, student, lab, read, context);
+    Record record = record_of(outputs, student, outcomes);
+    Score score = record_score(&record, ALL_LABS, ALL_STAGES);
+    write_rows(writers, &record, score);
+    list_student(&writers->attention, outputs->roster, &record);
+    junit_add(&writers->junit, &record);
+    summary_add(&writers->summary, &record);
+    similarity_add(&writers->similarity, student);
+    for (unsigned lab = 0; lab < labs; lab++) {
+        free(outcomes[lab].mistake);
+        free(outcomes[lab].detail);
+    }
+    return score;
+}
+
+static void start_writers(Writers *writers, const Roster *roster)
+{
+    Drafts *drafts = &writers->drafts;
+    writers->grades = drafts_open(drafts, "grades.csv");
+    writers->students = drafts_open(drafts, "students.csv");
+    write_headings(writers, roster->settings);
+    FILE *attention = drafts_open(drafts, "attention.csv");
+    writers->attention = attention_start(attention, drafts_open(drafts, NULL));
+    writers->junit.suites = drafts_open(drafts, NULL);
+    writers->summary.settings = roster->settings;
+    writers->summary.rows = drafts_open(drafts, NULL);
+    writers->similarity = similarity_start(roster, drafts, &writers->attention);
+    char *remarks = roster_remark(roster, NULL, 0);
+    for (char *rest = remarks, *line; (line = strsep(&rest, "\n"));)
+        attention_add(&writers->attention, ATTENTION_REMARK, NULL, NULL, "%s", line);
+    free(remarks);
+}
+
+static void write_gradebook(const Outputs *outputs, Writers *writers, const Score *scores,
+                            Text *report)
+{
+    Drafts *drafts = &writers->drafts;
+    if (!outputs->gradebook) {
+        // One from an earlier run would no longer agree with grades.csv.
+        char *earlier = xformat("%s/" FILLED_GRADEBOOK, outputs->folder);
+        remove(earlier);
+        free(earlier);
+        return;
+    }
+    char *fault = gradebook_fill(outputs->gradebook, scores, drafts_open(drafts, FILLED_GRADEBOOK),
+                                 &writers->attention, report);
+    if (drafts->fault)
+        free(fault);
+    else
+        drafts->fault = fault;
+}
+
+char *outputs_write(Outputs *outputs, OutcomeReader *read, void *context, Text *report)
+{
+    const Roster *roster = outputs->roster;
+    Writers writers = {{outputs->folder}};
+    start_writers(&writers, roster);
+    Score *scores = xcalloc(roster->students.count + 1, sizeof *scores);
+    for (size_t i = 0; i < roster->students.count; i++)
+        scores[i] = write_student(outputs, &writers, &roster->students.items[i], read, context);
+    outputs->undecided = roster->students.count - writers.summary.scores.count;
+    write_gradebook(outputs, &writers, scores, report);
+    junit_write(&writers.junit, drafts_open(&writers.drafts, "junit.xml"));
+    FILE *text = drafts_open(&writers.drafts, "summary.txt");
+    summary_write(&writers.summary, &writers.attention, text,
+                  drafts_open(&writers.drafts, "summary.html"), report);
+    free(scores);
+    summary_free(&writers.summary);
+    similarity_free(&writers.similarity);
+    return drafts_finish(&writers.drafts);
+}
+
+size_t outputs_undecided(const Outputs *outputs)
+{
+    return outputs->undecided;
+}
+
+void outputs_close(Outputs *outputs)
+{
+    if (!outputs)
+        return;
+    overrides_free(&outputs->overrides);
+    gradebook_close(outputs->gradebook);
+    free(outputs);
+}

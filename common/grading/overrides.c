@@ -1,0 +1,125 @@
+#include "grading/overrides.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "grading/sheet.h"
+
+#define SCORE_HEADINGS "score|points"
+
+static bool is_header(const Row *row, const void *context)
+{
+    (void)context;
+    return row_find(row, "student") >= 0 && row_find(row, SCORE_HEADINGS "|late") >= 0;
+}
+
+static const char *cell(const Sheet *sheet, const char *headings)
+{
+    return row_text(&sheet->row, row_find(&sheet->header, headings));
+}
+
+static Student *read_student(Sheet *sheet, const Roster *roster)
+{
+    const char *name = cell(sheet, "student");
+    Student *student = roster_find(roster, name);
+    // grades.csv puts an apostrophe before what would be a formula.
+    if (!student && *name == '\'')
+        student = roster_find(roster, name + 1);
+    if (!student)
+        sheet_fail(sheet,
+                   "'%s' is not one student who handed in work. Give a name as grades.csv "
+                   "has it, or an id from students.csv.",
+                   name);
+    return student;
+}
+
+static void read_late(Sheet *sheet, Student *student)
+{
+    const char *late = cell(sheet, "late");
+    if (strcasecmp(late, "yes") == 0 || strcasecmp(late, "no") == 0)
+        student->late = strcasecmp(late, "yes") == 0;
+    else if (*late)
+        sheet_fail(sheet, "late is yes, no or empty, and not '%s'.", late);
+}
+
+static int read_lab(Sheet *sheet, const Settings *settings)
+{
+    const char *word = cell(sheet, "lab");
+    if (!*word)
+        return ALL_LABS;
+    for (int i = 0; i < SETTINGS_MAX_LABS && settings->labs[i].lab; i++)
+        if (lab_is_named(settings->labs[i].lab, word))
+            return i;
+    sheet_fail(sheet, "there is no lab '%s'. Give its number, or nothing for the total.", word);
+    return ALL_LABS;
+}
+
+static int read_stage(Sheet *sheet, const Settings *settings, int lab)
+{
+    const char *word = cell(sheet, "stage");
+    if (!*word)
+        return ALL_STAGES;
+    char *end;
+    unsigned long stage = strtoul(word, &end, 10);
+    if (lab == ALL_LABS)
+        sheet_fail(sheet, "stage %s is of no lab. Give its lab in a column named lab.", word);
+    else if (*end || stage < 1 || stage > lab_stage_count(settings->labs[lab].lab))
+        sheet_fail(sheet, "%s has stages 1 to %u, and no stage '%s'.",
+                   settings->labs[lab].lab->name, lab_stage_count(settings->labs[lab].lab), word);
+    return (int)(stage % (LAB_MAX_STAGES + 1)) - 1;
+}
+
+static void read_row(Sheet *sheet, Roster *roster, Overrides *overrides)
+{
+    const char *score = cell(sheet, SCORE_HEADINGS);
+    Student *student = *score || *cell(sheet, "late") ? read_student(sheet, roster) : NULL;
+    if (student)
+        read_late(sheet, student);
+    if (!student || !*score)
+        return;
+    Override override = {student, read_lab(sheet, roster->settings)};
+    override.stage = read_stage(sheet, roster->settings, override.lab);
+    if (!points_parse(score, &override.points))
+        sheet_fail(sheet,
+                   "'%s' is not a number of points. Write one such as 7 or 7.25, with no "
+                   "sign and at most two decimals.",
+                   score);
+    if (overrides_find(overrides, student, override.lab, override.stage))
+        sheet_fail(sheet, "an earlier row sets the same points of %s. Keep one.", student->name);
+    const char *reason = cell(sheet, "reason|comment|note");
+    // One file may serve the whole term, so a row for a lab that is not being graded is no fault.
+    if (override.lab < (int)roster->settings->count) {
+        override.reason = *reason ? xstrdup(reason) : NULL;
+        LIST_PUSH(*overrides, override);
+    }
+}
+
+char *overrides_read(const char *path, Roster *roster, Overrides *overrides)
+{
+    Sheet sheet;
+    sheet_open(&sheet, path, is_header, NULL,
+               "Overrides have the columns student and score, and may have lab, stage, late and "
+               "reason.");
+    while (sheet_next(&sheet))
+        read_row(&sheet, roster, overrides);
+    return sheet_close(&sheet);
+}
+
+const Override *overrides_find(const Overrides *overrides, const Student *student, int lab,
+                               int stage)
+{
+    for (size_t i = 0; i < overrides->count; i++) {
+        const Override *override = &overrides->items[i];
+        if (override->student == student && override->lab == lab && override->stage == stage)
+            return override;
+    }
+    return NULL;
+}
+
+void overrides_free(Overrides *overrides)
+{
+    for (size_t i = 0; i < overrides->count; i++)
+        free(overrides->items[i].reason);
+    free(overrides->items);
+}

@@ -1,0 +1,16 @@
+/** @file
+ * What only the intake does to a roster. The rest is in grading/intake.h.
+ */
+#ifndef SYNCLAB_GRADING_ROSTER_H
+#define SYNCLAB_GRADING_ROSTER_H
+
+#include "grading/intake.h"
+
+/** Tells namesakes apart by their ids, and gives each student a key. Keeps the order. */
+void roster_name_all(Roster *roster);
+void roster_sort(Roster *roster);
+/** Adds a line to what roster_remark() returns. False sets `errno`. */
+bool roster_add_remark(const Roster *roster, const Student *student, unsigned lab,
+                       const char *remark);
+
+#endif

@@ -1,0 +1,8 @@
+synclab_test(test_settings SOURCES test_settings.c LIBRARIES synclab_labs)
+if(NOT SYNCLAB_GRADING)
+  message(WARNING "The tests of submissions and gradebooks need libarchive and libcsv.")
+  return()
+endif()
+foreach(part intake outputs gradebook)
+  synclab_test(test_${part} SOURCES test_${part}.c class.c LIBRARIES synclab_grading synclab_labs)
+endforeach()

@@ -1,15 +1,13 @@
 #include "runtime/host_line.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
+
+#include "runtime/child.h"
 
 enum { PATIENCE_MS = 20000, MAX_LISTING = 1 << 20 };
 
@@ -17,40 +15,29 @@ enum { PATIENCE_MS = 20000, MAX_LISTING = 1 << 20 };
 static char *capture(char *const *argv)
 {
     Text listing = {0};
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return text_take(&listing);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t pid = 0;
-    bool started = posix_spawnp(&pid, argv[0], &actions, NULL, argv, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-
-    struct pollfd readable = {ends[0], POLLIN, 0};
-    while (listing.length < MAX_LISTING && poll(&readable, 1, PATIENCE_MS) > 0) {
+    Child child;
+    bool started = child_start_tool(&child, argv) == 0;
+    struct pollfd readable = {child.fds[CHILD_STDOUT], POLLIN, 0};
+    while (started && listing.length < MAX_LISTING && poll(&readable, 1, PATIENCE_MS) > 0) {
         char piece[4096];
-        ssize_t length = read(ends[0], piece, sizeof piece);
+        ssize_t length = read(readable.fd, piece, sizeof piece);
         if (length <= 0)
             break;
         text_append(&listing, piece, (size_t)length);
     }
-    close(ends[0]);
-    if (started) {
-        kill(pid, SIGKILL);
-        waitpid(pid, NULL, 0);
-    }
+    child_end(&child);
+    close_fd(&child.fds[CHILD_STDOUT]);
+    close_fd(&child.fds[CHILD_STDERR]);
     return text_take(&listing);
 }
 
 /* One "file:line" a line, for each frame and each call inlined into it. */
 static char *list_frames(const char *program, const HostStack *stack)
 {
-    enum { OPTIONS = 4 };
+    enum { OPTIONS = 5 };
     char addresses[MAX_FRAMES][sizeof "ffffffffffffffff"];
-    char *argv[OPTIONS + MAX_FRAMES + 1] = {"addr2line", "-i", "-e", (char *)program};
+    char *argv[OPTIONS + MAX_FRAMES + 1] = {"/usr/bin/env", "addr2line", "-i", "-e",
+                                            (char *)program};
     for (unsigned i = 0; i < stack->count; i++) {
         snprintf(addresses[i], sizeof addresses[i], "%" PRIx64, stack->frames[i]);
         argv[OPTIONS + i] = addresses[i];

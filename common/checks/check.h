@@ -45,6 +45,13 @@ Finding *report_once(Reporter *reporter, FindingKind kind, uint64_t key);
 /** Takes `what`. */
 void add_site(Finding *finding, const SimSite *site, Actor actor, char *what);
 
+static inline Traffic traffic_of(const SimAccess *access)
+{
+    uint64_t bytes = (uint64_t)sim_count_lanes(access->by.lanes) * access->operation->size;
+    return (Traffic){access->operation->kind != SIM_WRITE ? bytes : 0,
+                     access->operation->kind != SIM_READ ? bytes : 0};
+}
+
 static inline unsigned first_thread(const SimThreads *threads)
 {
     return threads->warp * SIM_LANES + sim_first_lane(threads->lanes);

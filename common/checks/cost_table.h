@@ -16,7 +16,8 @@
     X(SHARED_REQUESTS, "shared_requests") \
     X(PASSES, "shared_passes") \
     X(CONFLICTS, "bank_conflicts") \
-    X(SHARED_BYTES, "shared_bytes") /* for each thread */ \
+    X(SHARED_READ, "shared_bytes_read") /* for each thread */ \
+    X(SHARED_WRITTEN, "shared_bytes_written") \
     X(GLOBAL_REQUESTS, "global_requests") \
     X(SECTORS, "sectors") \
     X(EXCESS_SECTORS, "excess_sectors") /* past request_least_sectors() */ \

@@ -35,6 +35,8 @@ static void launch_begin(void *self, const SimLaunchInfo *launch)
     counter->costs.cooperative_launches += launch->launch.cooperative;
     counter->costs.blocks += launch->blocks;
     counter->costs.threads += launch->blocks * launch->threads;
+    const char *name = launch->function->source_name;
+    counter->costs.kernels = hash_bytes(counter->costs.kernels, name, strlen(name));
     if (!counter->costs.library_header)
         counter->costs.library_header = launch->library_header;
 }
@@ -76,9 +78,9 @@ static void block_end(void *self, const SimBlock *block)
 
 static void add_traffic(Traffic *traffic, const SimAccess *access)
 {
-    uint64_t bytes = (uint64_t)sim_count_lanes(access->by.lanes) * access->operation->size;
-    traffic->read += access->operation->kind != SIM_WRITE ? bytes : 0;
-    traffic->written += access->operation->kind != SIM_READ ? bytes : 0;
+    Traffic moved = traffic_of(access);
+    traffic->read += moved.read;
+    traffic->written += moved.written;
 }
 
 static void access(void *self, const SimAccess *access)

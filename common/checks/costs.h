@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
     uint64_t launches, cooperative_launches;
+    uint64_t kernels;         ///< a hash of the names of those launched, in order
     uint64_t blocks, threads; ///< over all launches
     uint64_t instructions;    ///< that warps ran
     uint64_t parallel_steps;  ///< rounds of the lockstep schedule; 0 under the others

@@ -141,7 +141,9 @@ static void keep_worst(WorstRequest *worst, unsigned *most, unsigned waste,
 static void count_shared(Row *row, const SimAccess *access, const PtxInstr *instr)
 {
     uint64_t *of = row->line.counts.of, lanes = sim_count_lanes(access->by.lanes);
-    of[COST_SHARED_BYTES] += lanes * access->operation->size;
+    Traffic traffic = traffic_of(access);
+    of[COST_SHARED_READ] += traffic.read;
+    of[COST_SHARED_WRITTEN] += traffic.written;
     of[COST_SHARED_ATOMICS] += access->operation->kind == SIM_UPDATE ? lanes : 0;
     if (instr->merged && !instr->merged_size)
         return;
@@ -176,8 +178,8 @@ static void count_global(Profiler *profiler, Row *row, const SimAccess *access)
         [COST_GLOBAL_REQUESTS] = 1,
         [COST_SECTORS] = sectors,
         [COST_EXCESS_SECTORS] = excess,
-        [COST_BYTES_READ] = operation->kind != SIM_WRITE ? lanes * operation->size : 0,
-        [COST_BYTES_WRITTEN] = operation->kind != SIM_READ ? lanes * operation->size : 0,
+        [COST_BYTES_READ] = traffic_of(access).read,
+        [COST_BYTES_WRITTEN] = traffic_of(access).written,
         [COST_GLOBAL_ATOMICS] = operation->kind == SIM_UPDATE ? lanes : 0,
     }};
     if (operation->strength != SIM_PLAIN)

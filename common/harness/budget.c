@@ -13,15 +13,51 @@ static Finding *refuse(Budget *budget, const char *request, char *explanation)
     return finding;
 }
 
-void budget_limit(Budget *budget, uint64_t spent, uint64_t limit, const char *unit,
-                  const char *request)
+static Finding *refuse_excess(Budget *budget, uint64_t spent, uint64_t limit, const char *unit,
+                              const char *request)
 {
-    if (spent <= limit)
-        return;
     Finding *finding = refuse(budget, request,
                               xformat("%c%s: %" PRIu64 ", where the budget is %" PRIu64 ".",
                                       toupper((unsigned char)unit[0]), unit + 1, spent, limit));
     finding->focus = (Focus){.spent = spent, .limit = limit};
+    return finding;
+}
+
+void budget_limit(Budget *budget, uint64_t spent, uint64_t limit, const char *unit,
+                  const char *request)
+{
+    if (spent > limit)
+        refuse_excess(budget, spent, limit, unit, request);
+}
+
+static char *describe_line(const LineCost *line, Cost cost, uint64_t spent)
+{
+    Text text = {0};
+    text_printf(&text, "%" PRIu64 " of them come from this line", spent);
+    const WarpRequest *shared = &line->worst_shared.request, *global = &line->worst_global.request;
+    if (cost == COST_CONFLICTS)
+        text_printf(&text, "; its worst request takes %u passes, where %u would do",
+                    request_passes(shared), request_passes(shared) - request_conflicts(shared));
+    if (cost == COST_SECTORS && line->counts.of[COST_EXCESS_SECTORS])
+        text_printf(&text, "; its worst request touches %u sectors, where %u would do",
+                    request_sectors(global), request_least_sectors(global));
+    return text_take(&text);
+}
+
+bool budget_cost(Budget *budget, Cost cost, const char *array, uint64_t limit, const char *unit,
+                 const char *request)
+{
+    uint64_t spent = cost_table_total(&budget->table, array).of[cost];
+    if (spent <= limit)
+        return false;
+    const LineCost *lines = budget->table.lines.items, *costliest = lines;
+    for (const LineCost *line = lines; line < lines + budget->table.lines.count; line++)
+        if (line_counts(line, array).of[cost] > line_counts(costliest, array).of[cost])
+            costliest = line;
+    finding_add_site(refuse_excess(budget, spent, limit, unit, request), costliest->file,
+                     costliest->line,
+                     describe_line(costliest, cost, line_counts(costliest, array).of[cost]));
+    return true;
 }
 
 void budget_require(Budget *budget, bool met, const char *request, const char *explanation)
@@ -82,4 +118,29 @@ void budget_general(Budget *budget, const Plan *plan)
                xformat("A kernel runs code from %s. CUB and Thrust are the right tools outside "
                        "this course. Here, cooperative groups and libcu++ are allowed.",
                        budget->costs.library_header));
+}
+
+/* The margin is for a grid that goes by occupancy, and for blocks that share tiles as they come. */
+static bool far_apart(uint64_t a, uint64_t b)
+{
+    return a > 2 * b + 2 || b > 2 * a + 2;
+}
+
+void budget_same_work(Budget *budget, const Costs *debug)
+{
+    const Costs *costs = &budget->costs;
+    const char *difference = NULL;
+    if (costs->kernels != debug->kernels)
+        difference = "launch different kernels";
+    else if (far_apart(costs->threads, debug->threads))
+        difference = "start very different numbers of threads";
+    else if (far_apart(costs->barriers, debug->barriers))
+        difference = "pass very different numbers of barriers";
+    else if (costs->warp_exchanges && !debug->warp_exchanges)
+        difference = "differ in whether they shuffle";
+    if (difference)
+        refuse(budget, "the same kernels in both builds",
+               xformat("The -G build and the optimised build %s. Races are looked for in the first "
+                       "and costs are counted in the second, so both must run the same code.",
+                       difference));
 }

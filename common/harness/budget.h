@@ -21,6 +21,7 @@ typedef struct {
     Costs costs;          ///< of this call alone
     RuntimeCosts runtime; ///< likewise, but `allocated` and `host_visible` are the whole run's
     CostTable table;      ///< of this call, by line; empty unless the build is the optimised one
+    SimOrder order;       ///< of the schedule
     /* The rest is the harness's. */
     const Call *call;
     BufferUse *buffers;
@@ -32,6 +33,10 @@ typedef struct {
  * the budget is 2." */
 void budget_limit(Budget *budget, uint64_t spent, uint64_t limit, const char *unit,
                   const char *request);
+/** As budget_limit(), for a counter of Budget::table: in all, or only in the `array` of that name.
+ * The refusal names the line that costs most. Returns whether it refused. */
+bool budget_cost(Budget *budget, Cost cost, const char *array, uint64_t limit, const char *unit,
+                 const char *request);
 /** Refuses the call unless `met`. The `explanation` is one or more whole sentences. */
 void budget_require(Budget *budget, bool met, const char *request, const char *explanation);
 /** Refuses the call if the input of that name no longer holds its first contents. */
@@ -42,5 +47,8 @@ Traffic budget_traffic(const Budget *budget, const char *buffer);
 
 /** Applies the three refusals that hold in every lab. */
 void budget_general(Budget *budget, const Plan *plan);
+/** Refuses a call of the optimised build that did other work than the `-G` build's. One build is
+ * checked for races and the other for costs, so a file could otherwise keep a kernel for each. */
+void budget_same_work(Budget *budget, const Costs *debug);
 
 #endif

@@ -81,6 +81,9 @@ void case_run(CaseRun *run, char *const *argv, bool optimised)
     if (run->ran[optimised])
         return;
     run->ran[optimised] = true;
+    bool brief = FIRST_SET(run, brief);
+    if (brief && !optimised)
+        return;
     if (!run->trials.count)
         run->plan = lab_plan(run->lab, run->input, run->options->seed);
 
@@ -96,7 +99,7 @@ void case_run(CaseRun *run, char *const *argv, bool optimised)
             wanted = true;
             random -= schedule.order == SIM_RANDOM;
         }
-        if (wanted)
+        if (wanted && !(brief && schedule.order == SIM_DESCENDING))
             add_trial(run, argv, optimised, schedule);
     }
     if (FIRST_SET(run, overtaking))
@@ -234,6 +237,14 @@ static void refuse_different_bits(const CaseRun *run, const Trial *trial, Budget
     free(explanation);
 }
 
+/* Only in ascending order is the work of a block that waits the same in both builds. */
+static void refuse_different_work(const CaseRun *run, size_t call, Budget *budget)
+{
+    const Trial *debug = run->trials.items;
+    if (budget->order == SIM_ASCENDING && !debug->optimised && trial_is_right(debug))
+        budget_same_work(budget, &debug->spent.items[call].costs);
+}
+
 void case_refusals(const CaseRun *run, const Stage *stage, Findings *refusals)
 {
     Findings found = {0};
@@ -242,7 +253,10 @@ void case_refusals(const CaseRun *run, const Stage *stage, Findings *refusals)
         for (size_t call = 0; trial_is_right(trial) && call < trial->spent.count; call++) {
             Budget budget = trial->spent.items[call];
             budget.refusals = &found;
+            budget.order = trial->config.sim.schedule.order;
             budget_general(&budget, &run->plan);
+            if (trial->optimised)
+                refuse_different_work(run, call, &budget);
             if (stage->budget && stage->optimised == trial->optimised)
                 stage->budget(&budget, run->input);
             if (call == 0 && needs_same_bits(run->lab, stage))

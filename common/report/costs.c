@@ -37,7 +37,7 @@ static const Topic topics[] = {
     {"shared",
      {{"requests", COST_SHARED_REQUESTS},
       {"bank conflicts", COST_CONFLICTS, SHOW_WASTE},
-      {"bytes", COST_SHARED_BYTES},
+      {"bytes", COST_SHARED_READ, SHOW_SUM, COST_SHARED_WRITTEN},
       {"atomics", COST_SHARED_ATOMICS}}},
     {"global",
      {{"requests", COST_GLOBAL_REQUESTS},

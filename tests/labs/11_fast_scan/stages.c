@@ -1,0 +1,153 @@
+/* Lab 11: a single-pass scan that is right from the start, and is graded on what it costs.
+ *
+ * The student chooses the tile, and a block may take many. So tiles are counted by their links: the
+ * words of global memory that atomic writes change. */
+#include "common/speed.h"
+
+enum { MEASURED = 1 << 19 };
+enum { DEEP = SPEED_OWN }; // Case::variant: even large tiles are many
+
+enum {
+    LARGE_TILE = 8192,
+    LARGEST_TILE = 32768,
+    SPARE_WORDS = 8, // for the ticket counter and the like
+    LINKS_PER_TRIP = 8,
+    LINKS_READ_PER_TILE = 128,
+    TILES_PER_CHAINED_TRIP = 4,
+};
+
+static uint64_t scratch_words(uint64_t n)
+{
+    return n / 32 + 1024;
+}
+
+/* A second call is shorter, and gets the scratch as the first one left it. */
+static void plan_scan(Plan *plan, const Case *input)
+{
+    Buffer *scratch = plan_output(plan, "scratch", TYPE_U64, scratch_words(input->n));
+    for (int call = 0; call <= input->twice; call++) {
+        uint64_t n = input->n >> call;
+        Buffer *values = plan_skewed_values(plan, input, n);
+        Buffer *sums = plan_output(plan, "sums", TYPE_U32, n);
+        sums->skew = output_skew(input);
+        PLAN_CALL(plan, arg_buffer(values), arg_int(n), arg_buffer(sums), arg_buffer(scratch));
+
+        const uint32_t *value = values->data;
+        uint32_t *expected = expect_array(plan, sums), total = 0;
+        for (uint64_t i = 0; i < n; total += value[i++])
+            expected[i] = total;
+    }
+}
+
+static uint64_t total_of(const Budget *budget, Cost cost)
+{
+    return cost_table_total(&budget->table, NULL).of[cost];
+}
+
+static void single_pass(Budget *budget, const Case *input)
+{
+    const char *once = "a single pass over the data";
+    Traffic values = budget_traffic(budget, "values"), sums = budget_traffic(budget, "sums");
+    budget_limit(budget, budget->costs.launches, 2, "launches", once);
+    budget_limit(budget, (values.read + sums.read + sums.written) / sizeof(uint32_t),
+                 input->n * 9 / 4, "words read or written in values and sums", once);
+    budget_require(budget, total_of(budget, COST_SIGNAL_WORDS) + 1 >= input->n / LARGEST_TILE,
+                   "tiles of at most 32,768 values",
+                   "Too few links are published. Each tile needs one, written with an atomic.");
+}
+
+/* The margin is for a last tile that goes a value at a time. Eight-byte accesses, or two quads side
+ * by side for each thread, come to twice the least. */
+static void limit_accesses(Budget *budget, const Case *input, const char *array,
+                           const char *sectors, const char *requests)
+{
+    if (!budget_cost(budget, COST_SECTORS, array, input->n / VALUES_PER_SECTOR * 3 / 2, sectors,
+                     "coalesced accesses"))
+        budget_cost(budget, COST_GLOBAL_REQUESTS, array, input->n / VALUES_PER_REQUEST * 3 / 2,
+                    requests, "16-byte accesses");
+}
+
+static void coalesced(Budget *budget, const Case *input)
+{
+    if (!budget_speed_basics(budget, input))
+        return;
+    single_pass(budget, input);
+    limit_accesses(budget, input, "values", "sectors of values", "requests to values");
+    limit_accesses(budget, input, "sums", "sectors of sums", "requests to sums");
+}
+
+/* In lockstep all tiles start together, so each has to look far back. Trips are counted, and not
+ * parallel steps, since the steps of a tile's own work grow with a size that is the student's. */
+static void limit_trips(Budget *budget)
+{
+    uint64_t tiles = total_of(budget, COST_SIGNAL_WORDS);
+    uint64_t trips = total_of(budget, COST_TRIP_WORDS) / LINKS_PER_TRIP + tiles;
+    if (!budget_cost(budget, COST_TRIPS, NULL, trips, "trips to memory for links",
+                     "a look-back that reads many links at once"))
+        budget_limit(budget, budget->table.chain, tiles / TILES_PER_CHAINED_TRIP + SPARE_WORDS,
+                     "trips that wait for one another", "look-back in place of a chain");
+}
+
+/* When blocks run one at a time, each finds its neighbour's prefix and has no need to read on. */
+static void limit_reach(Budget *budget)
+{
+    budget_cost(
+        budget, COST_TRIP_WORDS, NULL, LINKS_READ_PER_TILE * total_of(budget, COST_SIGNAL_WORDS),
+        "links read when blocks run one at a time", "a look-back that stops at the first prefix");
+}
+
+static void warp_look_back(Budget *budget, const Case *input)
+{
+    coalesced(budget, input);
+    if (input->variant & SPEED_MEASURED && budget->order == SIM_LOCKSTEP)
+        limit_trips(budget);
+    if (input->variant & (SPEED_MEASURED | DEEP) && budget->order == SIM_ASCENDING)
+        limit_reach(budget);
+}
+
+static void large_tiles(Budget *budget, const Case *input)
+{
+    warp_look_back(budget, input);
+    if (!(input->variant & SPEED_MEASURED))
+        return;
+    if (!budget_cost(budget, COST_SIGNAL_WORDS, NULL, input->n / LARGE_TILE + SPARE_WORDS, "links",
+                     "tiles of at least 8,192 values"))
+        budget_cost(budget, COST_CROWDED_WORDS, NULL, SPARE_WORDS / 2,
+                    "links in a sector that holds another block's", "a sector for each link");
+}
+
+const Lab lab_11_fast_scan = {
+    .name = "11_fast_scan",
+    .title = "a fast scan",
+    .prototype = "void fast_scan(const unsigned *values, size_t n, unsigned *sums, "
+                 "unsigned long long *scratch)",
+    .plan = plan_scan,
+    .stages =
+        {{.name = "coalesced accesses",
+          .task = "Have each warp read and write whole rows, 16 bytes for each lane.",
+          .cases =
+              CASES({.n = 5000}, {.n = 0}, {.n = 1}, {.n = 131, SKEWS(3, 3)}, {.n = 4096},
+                    {.n = 33001, SKEWS(1, 0)}, {.n = 32770, SKEWS(0, 2)},
+                    {.n = 70003, .twice = true, .simulation = {.sm_count = 2, .blocks_per_sm = 1}},
+                    {.n = MEASURED,
+                     .variant = SPEED_MEASURED,
+                     .typical = true,
+                     .simulation = {.lockstep = true, .overtaking = true}}),
+          .gpu_cases = CASES({.n = (1 << 24) + 1, .twice = true}),
+          .budget = coalesced,
+          .optimised = true},
+         {.name = "warp-wide look-back",
+          .task = "Look back with a whole warp, 32 links at a time.",
+          .cases = CASES({.n = 81921, .simulation = {.random = 1}}),
+          .gpu_cases = CASES({.n = 1 << 28}),
+          .budget = warp_look_back,
+          .optimised = true},
+         {.name = "large tiles",
+          .task = "Scan at least 8,192 values a tile, and give each link a sector of its own.",
+          .cases = CASES(
+              {.n = 32769, SKEWS(2, 1)},
+              {.n = 3 << 20, .variant = DEEP, .simulation = {.overtaking = true, .brief = true}}),
+          .gpu_cases = CASES({.n = (1 << 28) + 3, SKEWS(1, 2)}, {.n = (UINT64_C(1) << 31) + 5}),
+          .budget = large_tiles,
+          .optimised = true}},
+};

@@ -1,0 +1,30 @@
+#include "common/speed.h"
+
+#include "common/between_blocks.h"
+
+enum { SKEW_BITS = 2, SKEW_MASK = 3, SPARE_COPY = 256 };
+
+Buffer *plan_skewed_values(Plan *plan, const Case *input, uint64_t n)
+{
+    Buffer *values = plan_input(plan, "values", TYPE_U32, n);
+    values->skew = input->variant & SKEW_MASK;
+    fill_ints(values, 0, UINT32_MAX);
+    return values;
+}
+
+uint64_t output_skew(const Case *input)
+{
+    return input->variant >> SKEW_BITS & SKEW_MASK;
+}
+
+bool budget_speed_basics(Budget *budget, const Case *input)
+{
+    budget_intact(budget, "values");
+    budget_ordered_hand_offs(budget);
+    budget_limit(budget, budget->runtime.copied, SPARE_COPY, "bytes copied within the device",
+                 "the input read where it lies");
+    if (!(input->variant & SPEED_MEASURED))
+        return false;
+    budget_shared_among_blocks(budget, input->n * sizeof(uint32_t));
+    return true;
+}

@@ -125,6 +125,11 @@ static void exchange(void *self, const SimThreads *threads)
     ((Counter *)self)->costs.warp_exchanges++;
 }
 
+static void partial_mask(void *self, const SimThreads *threads)
+{
+    ((Counter *)self)->costs.partial_mask_line = threads->site->line;
+}
+
 static void destroy(void *self)
 {
     Counter *counter = self;
@@ -158,5 +163,6 @@ const Check cost_check = {sizeof(Counter),
                            .access = access,
                            .barrier = barrier,
                            .partial_reset = partial_reset,
-                           .exchange = exchange},
+                           .exchange = exchange,
+                           .partial_mask = partial_mask},
                           destroy};

@@ -34,6 +34,7 @@ static void add_trial(CaseRun *run, char *const *argv, bool optimised, SimSchedu
 {
     SessionConfig config = session_config(run->options, argv, schedule);
     config.sim.profiles = optimised;
+    config.sim.lanes_stay_apart = schedule.order == SIM_DESCENDING;
     config.sim.sm_count = FIRST_SET(run, sm_count);
     config.sim.blocks_per_sm = FIRST_SET(run, blocks_per_sm);
     if (!config.sim.step_limit)
@@ -48,6 +49,18 @@ static void run_trial(void *trial)
     trial_run(trial);
 }
 
+static void explain_partial_mask(Finding *finding, const Trial *trial)
+{
+    unsigned line = trial->spent.count ? trial->spent.items[0].costs.partial_mask_line : 0;
+    char *more = xformat("Lanes that a branch has parted need not come back together, so here the "
+                         "__activemask() on line %u named only some of the warp. Work out a mask "
+                         "from the threads' indices instead.",
+                         line);
+    if (line && (finding->kind == FINDING_WRONG_RESULT || finding->kind == FINDING_WARP_MASK))
+        finding_explain_more(finding, more);
+    free(more);
+}
+
 /* Every finding of a stage is an error. */
 static void run_trials(CaseRun *run, size_t first)
 {
@@ -57,6 +70,7 @@ static void run_trials(CaseRun *run, size_t first)
         for (size_t j = 0; j < trial->findings.count; j++) {
             Finding *finding = trial->findings.items[j];
             finding->severity = SEVERITY_ERROR;
+            explain_partial_mask(finding, trial);
             free(finding->input);
             finding->input =
                 xformat("%s%s", run->label, trial->optimised ? ", optimised build" : "");
@@ -185,6 +199,7 @@ static void add_wrong_result(const CaseRun *run, const Trial *wrong, bool shared
     finding->explanation =
         all_agree(run, wrong) ? sentence(wrong->fault) : xformat("%s, %s.", when, wrong->fault);
     free(when);
+    explain_partial_mask(finding, wrong);
     if (wrong->only_later)
         finding_explain_more(finding, LEFT_BEHIND);
     if (shared_blame)

@@ -71,6 +71,7 @@ static void open_barrier(Block *block, unsigned id)
                 add_to_roll(&roll, warp, strand);
             }
             let_through(warp, strand, barrier);
+            lanes_reunite(warp, UINT32_MAX);
         }
         if (barrier->expected)
             barrier->arrived[warp->index] = 0;

@@ -39,6 +39,7 @@ static void start_warp(Warp *warp)
     const SimLaunchInfo *info = &warp->device->launch.info;
     warp->born = warp->live = (uint32_t)low_bits(info->threads - warp->index * SIM_LANES);
     warp->age = 0;
+    lanes_reunite(warp, UINT32_MAX);
     memset(&warp->spin, 0, offsetof(Spin, polled));
     warp->strands[0] =
         (Strand){.frame = frame_enter(warp, info->launch.kernel->code, NULL, warp->live),

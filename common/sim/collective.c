@@ -206,6 +206,7 @@ static void complete(Warp *warp, Meeting *meeting, uint32_t lanes)
         if (done)
             strand_resume(done == strand->lanes ? strand : strand_split(warp, strand, done));
     }
+    lanes_reunite(warp, lanes);
     meeting->lanes &= ~lanes;
 }
 

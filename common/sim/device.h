@@ -59,7 +59,10 @@ typedef struct {
     uint64_t step_limit;    ///< warp instructions that may pass with no block finishing
     uint64_t memory_limit;  ///< bytes that this process may keep resident
     bool profiles;          ///< tell listeners of every instruction, which is slower
-    const char *toolkit;    ///< the CUDA Toolkit's include folder, whose files are not the user's
+    /** `__activemask()` names only lanes that have kept to one path since they last synchronised,
+     * as on a GPU that does not bring them back together after a branch. */
+    bool lanes_stay_apart;
+    const char *toolkit; ///< the CUDA Toolkit's include folder, whose files are not the user's
     /** Receives what kernels print. */
     void (*print)(void *context, const char *text, size_t length);
     void *print_context;

@@ -261,6 +261,8 @@ typedef struct {
     void (*warp_sync)(void *self, const SimThreads *threads, bool whole);
     void (*exchange)(void *self, const SimThreads *threads); ///< a shuffle or `redux`
     void (*shuffle)(void *self, const SimShuffle *shuffle);  ///< the same, with its values
+    /** `__activemask()` has left lanes out, under SimConfig::lanes_stay_apart. */
+    void (*partial_mask)(void *self, const SimThreads *threads);
     void (*fence)(void *self, const SimFence *fence);
     void (*bad_access)(void *self, const SimBadAccess *access);
     void (*bad_mask)(void *self, const SimBadMask *mask);

@@ -160,7 +160,8 @@ struct Warp {
     bool dozes;     ///< the strand that has just woken a waiter is to sleep, and is overdue
     unsigned index, strand_count;
     uint32_t born, live;
-    uint64_t age; ///< instructions since a strand last yielded
+    uint32_t parted[SIM_LANES]; ///< from whom each lane is, under SimConfig::lanes_stay_apart
+    uint64_t age;               ///< instructions since a strand last yielded
     uint8_t *local, *local_state;
     uint32_t local_stride; ///< bytes from one lane's local memory to the next's
     Strand strands[SIM_LANES];
@@ -372,6 +373,8 @@ StepFunction run_computation, run_branch, run_table_branch, run_fence, run_nothi
 /* strands.c */
 /** Moves `lanes`, which are some but not all of the strand's, to a new strand and returns it. */
 Strand *strand_split(Warp *warp, Strand *strand, uint32_t lanes);
+/** These lanes have synchronised, and are parted no longer. */
+void lanes_reunite(Warp *warp, uint32_t lanes);
 void strand_remove(Warp *warp, Strand *strand);
 /** The strand to run next, or NULL if all wait. */
 Strand *strand_pick(Warp *warp);

@@ -70,8 +70,15 @@ bool run_special(Warp *warp, Strand *strand, Step *step, uint32_t active)
 
 bool run_activemask(Warp *warp, Strand *strand, Step *step, uint32_t active)
 {
-    (void)warp;
-    write_uniform(strand->frame, step->instr->operands[0], active, active);
+    uint32_t left_out = 0;
+    FOR_LANES (lane, active) {
+        write_lane(strand->frame, step->instr->operands[0], active & ~warp->parted[lane], lane);
+        left_out |= active & warp->parted[lane];
+    }
+    if (left_out) {
+        SimThreads threads = threads_at(warp, strand->frame, step, active);
+        EMIT(warp->device, partial_mask, &threads);
+    }
     return true;
 }
 

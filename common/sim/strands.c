@@ -11,7 +11,15 @@ Strand *strand_split(Warp *warp, Strand *strand, uint32_t lanes)
     *other = *strand;
     other->lanes = lanes;
     strand->lanes &= ~lanes;
+    FOR_LANES (lane, warp->device->config.lanes_stay_apart ? strand->lanes | lanes : 0)
+        warp->parted[lane] |= lanes >> lane & 1 ? strand->lanes : lanes;
     return other;
+}
+
+void lanes_reunite(Warp *warp, uint32_t lanes)
+{
+    FOR_LANES (lane, warp->device->config.lanes_stay_apart ? lanes : 0)
+        warp->parted[lane] &= ~lanes;
 }
 
 void strand_remove(Warp *warp, Strand *strand)

@@ -1,0 +1,70 @@
+// The frame around each page: the side tree, from contents.js, and the links to turn the page.
+// Doxygen's own tree arrives only after the page has loaded, and is laid out anew in each version.
+"use strict";
+
+// Doxygen writes calls of these into every page, for a frame that we do not use.
+function SearchBox() {}
+const codefold = {init() {}};
+
+function element(tag, properties, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+}
+
+function treeItem(entry, current) {
+    const [, number, title] = entry.title.match(/^(?:Lab (\d+): )?(.*)/);
+    const lab = number && siteContents.find(other => other.title.startsWith(`Lab ${number}: `));
+    const words = lab ? lab.title.replace(/^Lab \d+: /, "") : title;
+    const link = element("a", {href: entry.address}, words[0].toUpperCase() + words.slice(1));
+    if (number)
+        link.prepend(element("span", {className: "number"}, number), " ");
+    const item = element("li", {}, link);
+    if (entry === current) {
+        link.setAttribute("aria-current", "page");
+        const headings = [...document.querySelectorAll(".textblock h2[id]")];
+        item.append(element("ul", {}, ...headings.map(heading =>
+            element("li", {}, element("a", {href: "#" + heading.id}, heading.textContent)))));
+    }
+    return item;
+}
+
+function showTree(current) {
+    const parts = [...new Set(siteContents.map(entry => entry.part))];
+    const opened = current && current.part !== parts[0] ? [current.part] : parts.slice(0, 3);
+    for (const part of parts) {
+        const items = siteContents.filter(entry => entry.part === part);
+        document.getElementById("tree").append(
+            element("details", {open: opened.includes(part)}, element("summary", {}, part),
+                    element("ul", {}, ...items.map(entry => treeItem(entry, current)))));
+    }
+    const menu = document.getElementById("menu");
+    menu.onclick = () => menu.setAttribute("aria-expanded", menu.getAttribute("aria-expanded") !== "true");
+}
+
+function showNeighbours(current) {
+    const pages = siteContents.filter(entry => entry.part === current.part);
+    for (const [step, rel, word] of [[-1, "prev", "Previous"], [1, "next", "Next"]]) {
+        const entry = pages[pages.indexOf(current) + step];
+        if (entry)
+            document.getElementById("turn").append(
+                element("a", {href: entry.address, rel}, element("small", {}, word), entry.title));
+    }
+}
+
+// In CUDA code Doxygen links each name to any file that has it, a solution as likely as not.
+function unlinkCudaNames() {
+    const scope = /_8cu/.test(location.pathname) ? "" : ".textblock";
+    for (const link of document.querySelectorAll(`${scope} .fragment a[href]`))
+        link.replaceWith(link.textContent);
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+    const entryAt = address => siteContents.find(entry => entry.address === address);
+    const address = location.pathname.split("/").pop() || "index.html";
+    const isReference = /_8h|^struct|^union/.test(address);
+    showTree(entryAt(isReference ? "reference.html" : address));
+    if (entryAt(address))
+        showNeighbours(entryAt(address));
+    unlinkCudaNames();
+});

@@ -1,12 +1,12 @@
 /* `synclab hint`: hints are read from the lesson, where each is folded in a <details> element. How
- * many the student has seen is kept in the build folder, so that each call shows one more. */
+ * many the student has seen is kept with the course, so that each call shows one more. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
 #include "cli/course.h"
-#include "config.h"
+#include "harness/installation.h"
 #include "report/report.h"
 #include "util/file.h"
 
@@ -54,8 +54,7 @@ static void add_markdown(Page *page, char *markdown)
 /* Returns how many hints to show, and remembers it if it can. */
 static unsigned next_level(const Lab *lab, unsigned stage)
 {
-    const char *chosen = getenv("SYNCLAB_STATE");
-    const char *folder = chosen && *chosen ? chosen : SYNCLAB_BINARY_DIR "/state";
+    char *folder = installation_state();
     char *path = xformat("%s/hints-%s-%u", folder, lab->name, stage);
     Text seen = {0};
     file_read(path, 100, &seen);
@@ -63,6 +62,7 @@ static unsigned next_level(const Lab *lab, unsigned stage)
         text_append(&seen, "x", 1);
     folder_make(folder);
     file_write(path, seen.chars, seen.length);
+    free(folder);
     free(path);
     free(seen.chars);
     return (unsigned)seen.length;
@@ -93,15 +93,6 @@ static void print_hints(const Lab *lab, unsigned stage, unsigned level, const ch
     page_flush(&page, stdout);
 }
 
-/* The first stage that does not pass, from 1, or 0. */
-static unsigned failing_stage(const Lab *lab)
-{
-    Result result = judge_own_file(lab, &(Options){0});
-    unsigned stage = result.verdict == VERDICT_PASS ? 0 : result_stages_passed(&result) + 1;
-    result_free(&result);
-    return stage;
-}
-
 static int run_hint(const Command *command, char **argv)
 {
     unsigned stage = 0;
@@ -111,12 +102,8 @@ static int run_hint(const Command *command, char **argv)
          .most = 99},
         {"--level", "N", "Show hints 1 to N.", .small = &level, .least = 1, .most = 3},
         {0}};
-    const char *word = parse_flags(command, flags, argv).operand;
-    const Lab *lab = find_lab(word ? word : ".");
-    if (word && !lab)
-        refuse_lab(word, "a lab");
-    lab = lab ? lab : current_lab();
-    if (!lab || !(stage = stage ? stage : failing_stage(lab))) {
+    const Lab *lab = choose_lab(parse_flags(command, flags, argv).operand);
+    if (!stage && (stage = stages_passed(lab) + 1) > lab_stage_count(lab)) {
         printf("Every stage passes. To read a hint anyway: %s hint LAB --stage K\n", front_door());
         return EXIT_PASS;
     }

@@ -30,7 +30,8 @@ function code_span(code)
     gsub(/\\\|/, "|", code)
     gsub(/[\\@&$#<>%"|]/, "\\\\&", code)
     gsub(/--|::/, "\\\\&", code)
-    gsub(/[*_~]+/, "&<span></span>", code) # or it would start an emphasis
+    gsub(/[]*_~]+/, "&<!-- -->", code) # or it would start an emphasis or a link
+    gsub(/<!-- --> /, " ", code)       # but a comment swallows the space after it
     return "<code>" code "</code>"
 }
 

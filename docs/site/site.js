@@ -52,8 +52,11 @@ function showNeighbours(current) {
     }
 }
 
-// In CUDA code Doxygen links each name to any file that has it, a solution as likely as not.
-function unlinkCudaNames() {
+// A link to a CUDA file should show its code. And in such code Doxygen links each name to any file
+// that has it, a solution as likely as not.
+function mendCudaLinks() {
+    for (const link of document.querySelectorAll('.textblock a[href$="_8cu.html"]'))
+        link.href = link.href.replace(/\.html$/, "_source.html");
     const scope = /_8cu/.test(location.pathname) ? "" : ".textblock";
     for (const link of document.querySelectorAll(`${scope} .fragment a[href]`))
         link.replaceWith(link.textContent);
@@ -66,5 +69,5 @@ document.addEventListener("DOMContentLoaded", () => {
     showTree(entryAt(isReference ? "reference.html" : address));
     if (entryAt(address))
         showNeighbours(entryAt(address));
-    unlinkCudaNames();
+    mendCudaLinks();
 });

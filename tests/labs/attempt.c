@@ -9,9 +9,9 @@
 
 char *write_derived(const Lab *lab, const char *name, const char *text)
 {
-    char *folder = xformat(PROGRAM_DIR "/%s", lab->name);
+    char *folder = xformat(SYNCLAB_BINARY_DIR "/judged/solutions/%s", lab->name);
     char *path = xformat("%s/%s", folder, name);
-    assert_true(folder_make(folder) && file_write(path, text, strlen(text)));
+    assert_true(folder_make(folder) && file_replace(path, text, strlen(text)));
     free(folder);
     return path;
 }

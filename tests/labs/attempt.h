@@ -9,7 +9,7 @@
 #include "support/support.h"
 
 /** Writes a file for the checker at a path that is the same on every run, so that its program stays
- * in the cache. Returns the path, to free. */
+ * in the cache, where docs/site/refresh finds it too. Returns the path, to free. */
 char *write_derived(const Lab *lab, const char *name, const char *text);
 /** Takes `text`, and returns it with every `old` replaced. Fails the test if there is none. */
 char *replace_all(char *text, const char *old, const char *new);

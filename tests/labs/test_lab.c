@@ -113,49 +113,8 @@ static void has_hints(void **state)
     }
 }
 
-/* Takes `text`, and returns it with no white space, nor the folders of the file `name`. */
-static char *without_layout(char *text, const char *name)
-{
-    Text kept = {0};
-    for (char *rest = text, *word; (word = strsep(&rest, " \n"));) {
-        const char *file = strstr(word, name);
-        text_printf(&kept, "%s", file ? file : word);
-    }
-    free(text);
-    return kept.chars;
-}
-
-/* The first block of text under "Run it" is a quotation from the starter's report. */
-static void lesson_quotes_the_report(void **state)
-{
-    const Subject *subject = *state;
-    const char *section = strstr(subject->text, "\n## Run it\n");
-    assert_non_null(section);
-    const char *start = strstr(section, "```text\n");
-    assert_non_null(start);
-    start += strlen("```text\n");
-    char *name = lab_file_name(lab);
-    char *quote = xformat("%.*s", (int)(strstr(start, "```") - start), start);
-    char *starter_path = xformat("%s/starter.cu", lab->name);
-    char *starter = read_text(starter_path);
-    char *path = write_derived(lab, name, attempt_body(starter));
-    Run run = run_check(lab->name, "--file", path);
-    char *report = without_layout(xstrdup(run.out), name);
-    quote = without_layout(quote, name);
-    if (!strstr(report, quote))
-        fail_run(&run, "the lesson's sample under \"Run it\" to be a part of this report");
-    run_free(&run);
-    free(name);
-    free(quote);
-    free(starter_path);
-    free(starter);
-    free(path);
-    free(report);
-}
-
 static void list_starter(void)
 {
-    add_files(lesson_quotes_the_report, xformat("../../labs/%s/README.md", lab->name));
     add_test(has_all_its_parts, xstrdup("parts"), NULL);
     add_test(has_hints, xstrdup("hints"), NULL);
     add_files(starter_passes_nothing, xformat("%s/starter.cu", lab->name));

@@ -78,16 +78,19 @@ static void add_totals(Page *page, const LabBench *lab)
     static const struct {
         const char *heading;
         Cost cost;
-    } columns[] = {{"steps", COST_STEPS},         {"divergent", COST_DIVERGENT},
-                   {"conflicts", COST_CONFLICTS}, {"requests", COST_GLOBAL_REQUESTS},
-                   {"sectors", COST_SECTORS},     {"trips", COST_TRIPS},
-                   {"barriers", COST_BARRIERS}};
-    enum { WIDTH = 10 };
+        int width;
+    } columns[] = {{"instructions", COST_INSTRUCTIONS, 12},
+                   {"divergent", COST_DIVERGENT, 11},
+                   {"conflicts", COST_CONFLICTS, 11},
+                   {"barriers", COST_BARRIERS, 10},
+                   {"requests", COST_GLOBAL_REQUESTS, 10},
+                   {"sectors", COST_SECTORS, 10},
+                   {"trips", COST_TRIPS, 8}};
     page_newline(page);
     page_add(page, INK_BOLD, "totals");
     page_tab(page, NAME_WIDTH);
     for (size_t i = 0; i < COUNT_OF(columns); i++)
-        page_add(page, INK_BOLD, "%*s", WIDTH, columns[i].heading);
+        page_add(page, INK_BOLD, "%*s", columns[i].width, columns[i].heading);
     page_newline(page);
     for (size_t row = 0; row < lab->contenders.count; row++) {
         const Contender *contender = &lab->contenders.items[row];
@@ -96,7 +99,7 @@ static void add_totals(Page *page, const LabBench *lab)
         if (!contender->costs.lines.count)
             page_add(page, INK_YELLOW, "not counted: no kernel gave the right result");
         for (size_t i = 0; contender->costs.lines.count && i < COUNT_OF(columns); i++)
-            page_add(page, ink, "%*" PRIu64, WIDTH, total.of[columns[i].cost]);
+            page_add(page, ink, "%*" PRIu64, columns[i].width, total.of[columns[i].cost]);
         page_newline(page);
     }
 }

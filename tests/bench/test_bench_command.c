@@ -64,7 +64,7 @@ static void a_file_that_is_wrong_on_any_case_is_not_measured(void **state)
     Run run = run_synclab("bench", "10", "--file", file);
     assert_int_equal(run.status, 1);
     assert_contains(run.out, "It cannot be measured");
-    assert_contains(run.out, "the sum comes out as");
+    assert_contains(run.out, "The sum comes out as");
     assert_contains(run.out, "not counted");
     char *json = read_text(scratch_path("reports/bench_10_fast_reduce.json"));
     assert_contains(json, "\"fail\"");

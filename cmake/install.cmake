@@ -15,6 +15,7 @@ foreach(lab IN LISTS SYNCLAB_LAB_NAMES)
   # The file in labs/ may hold someone's work, so it is the suite's copy of the starter that goes.
   install(FILES labs/${lab}/README.md DESTINATION ${share}/labs/${lab})
   install(FILES tests/labs/${lab}/starter.cu DESTINATION ${share}/tests/labs/${lab})
+  install(DIRECTORY tests/labs/${lab}/peers DESTINATION ${share}/tests/labs/${lab} OPTIONAL)
   install(DIRECTORY solutions/${lab} DESTINATION ${share}/solutions OPTIONAL)
 endforeach()
 

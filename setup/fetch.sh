@@ -4,8 +4,8 @@
 # Each goes into a folder of its own, and counts as there only once the link `cuda` or `cmake` leads
 # to it. So an interruption never leaves half a tool, and whole downloads are kept for the next try.
 
-# The newest that each source had when the suite was last run with them.
-PINNED_CUDA_CONDA=13.3
+# Recent ones, since an older nvcc refuses the compiler or the C library of a new system.
+PINNED_CUDA_CONDA=13.2
 PINNED_CUDA_12_CONDA=12.9
 PINNED_CUDA_PYPI=13.5.0
 PINNED_CMAKE=4.4.4

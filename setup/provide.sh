@@ -76,7 +76,7 @@ ask() {
 carry_out() {
     if [ -n "$needs" ]; then
         command=$(install_command "$needs")
-        sh -c "$command" >&2 </dev/null 9>&- ||
+        DEBIAN_FRONTEND=noninteractive sh -c "$command" >&2 </dev/null 9>&- ||
             fail "the packages could not be installed. $(install_advice "$needs")"
     fi
     for tool in $fetches; do

@@ -36,7 +36,7 @@ give_compilers() {
 
 # A machine that has all that the course needs.
 ready_machine() {
-    new_machine "$@"
+    new_machine "my course"
     give_compilers
     give cmake 3.22.1
     give nvcc 13.0.88

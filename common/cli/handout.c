@@ -1,0 +1,131 @@
+/* `synclab handout DIR`: decides which labs go out, and with which settings. A handout only grows,
+ * and a second run with no options gives away nothing that the first kept back. */
+#include "cli/handout.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/course.h"
+#include "harness/installation.h"
+#include "util/file.h"
+#include "util/interrupt.h"
+
+typedef struct {
+    const char *folder, *labs, *settings;
+    bool hints, no_hints, no_site;
+} Request;
+
+static void require(char *fault)
+{
+    if (fault)
+        refuse("%s", fault);
+}
+
+/* Frees `path`. */
+static bool exists(char *path)
+{
+    bool found = access(path, F_OK) == 0;
+    free(path);
+    return found;
+}
+
+static void keep_earlier_labs(Settings *settings, const char *folder)
+{
+    Text list = {0};
+    for (unsigned i = 0; i < SETTINGS_MAX_LABS && settings->labs[i].lab; i++) {
+        const char *name = settings->labs[i].lab->name;
+        if (i < settings->count || exists(xformat("%s/tests/labs/%s/stages.c", folder, name)))
+            text_printf(&list, "%s ", name);
+    }
+    require(settings_choose(settings, list.chars));
+    free(list.chars);
+}
+
+static void choose_settings(const Request *request, Settings *settings)
+{
+    char *earlier = xformat("%s/" SETTINGS_FILE, request->folder);
+    bool again = access(earlier, F_OK) == 0;
+    if (again)
+        require(settings_load(earlier, course_labs, settings));
+    bool had_hints = !again || settings->hints;
+    if (!again || request->settings || exists(xformat("%s/" SETTINGS_FILE, course_root())))
+        require(settings_load(request->settings, course_labs, settings));
+    if (request->labs)
+        require(settings_choose(settings, request->labs));
+    keep_earlier_labs(settings, request->folder);
+    settings->hints = request->hints || (settings->hints && had_hints && !request->no_hints);
+    free(earlier);
+}
+
+static char *make_handout(const Request *request, const Settings *settings, HandoutChanges *changes)
+{
+    sigset_t before = interrupts_defer();
+    char *tree = folder_make_temporary();
+    char *fault = tree ? handout_assemble(tree, settings, !request->no_site)
+                       : xformat("cannot make a temporary folder: %s.", strerror(errno));
+    if (!fault)
+        fault = handout_update(request->folder, tree, changes);
+    if (tree)
+        folder_remove(tree);
+    free(tree);
+    interrupts_resume(&before);
+    return fault;
+}
+
+static void report(const char *folder, const Settings *settings, const HandoutChanges *changes)
+{
+    Text words = {0};
+    text_printf(&words, "Labs");
+    for (unsigned i = 0; i < settings->count; i++)
+        text_printf(&words, " %.2s", settings->labs[i].lab->name);
+    text_printf(&words, ", for %s points, %s.\nFiles: %u added, %u updated, %u removed.\n%s",
+                points_text(settings_total(settings)).chars,
+                settings->hints ? "with hints" : "without hints (--hints puts them in)",
+                changes->added, changes->updated, changes->removed,
+                changes->remarks.chars ? changes->remarks.chars : "");
+    words.chars[words.length - 1] = '\0';
+    Page page = page_for(stdout);
+    page_add(&page, INK_BOLD, "The handout is in %s", folder);
+    page_newline(&page);
+    page_wrap(&page, 0, INK_PLAIN, words.chars);
+    page_flush(&page, stdout);
+    free(words.chars);
+}
+
+static int run_handout(const Command *command, char **argv)
+{
+    Request request = {0};
+    const Flag flags[] = {
+        {"--labs", "LIST", "Hand out these, such as 0-3,5, besides any that DIR has already.",
+         .text = &request.labs},
+        {"--settings", "FILE", "Take labs, points and hints from FILE, and not " SETTINGS_FILE ".",
+         .text = &request.settings},
+        {"--no-hints", NULL, "Leave the hints out of the lessons.", .on = &request.no_hints},
+        {"--hints", NULL, "Put them in, though they were left out before.", .on = &request.hints},
+        {"--no-site", NULL, "Leave out the built site, which needs Doxygen.",
+         .on = &request.no_site},
+        {0}};
+    request.folder = parse_flags(command, flags, argv).operand;
+    if (!request.folder || !*request.folder)
+        refuse("handout needs a folder: %s handout ../student-labs --labs 0-2", front_door());
+    if (request.hints && request.no_hints)
+        refuse("handout takes --hints or --no-hints, and not both.");
+    if (!exists(installation_file("common")))
+        refuse("a handout holds the checker's sources, which an installed SyncLab lacks. Run "
+               "./synclab handout in a checkout.");
+    require(handout_check_folder(request.folder));
+    Settings settings;
+    choose_settings(&request, &settings);
+    HandoutChanges changes = {0};
+    require(make_handout(&request, &settings, &changes));
+    report(request.folder, &settings, &changes);
+    free(changes.remarks.chars);
+    return EXIT_PASS;
+}
+
+const Command command_handout = {"handout", "DIR [OPTIONS]",
+                                 "Makes or updates a repository for students: the chosen labs and "
+                                 "their site, with no solutions.",
+                                 run_handout, FOR_INSTRUCTORS};

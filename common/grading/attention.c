@@ -27,7 +27,7 @@ void attention_add(Attention *attention, AttentionKind kind, const char *student
     const char *cells[] = {student ? student : "", lab ? lab->name : "", kind_names[kind], detail};
     fputs("<tr>", attention->html);
     for (size_t i = 0; i < COUNT_OF(cells); i++) {
-        cell_write(attention->csv, cells[i], i + 1 < COUNT_OF(cells) ? ',' : '\n');
+        sheet_put(attention->csv, cells[i], i + 1 < COUNT_OF(cells) ? ',' : '\n');
         markup_write(attention->html, "<td>", cells[i], "</td>");
     }
     fputs("</tr>\n", attention->html);

@@ -77,7 +77,7 @@ static void write_rows(const Writers *writers, const Record *record, Score score
     const Settings *settings = record->settings;
     const Student *student = record->student;
     PointsText total = points_text(settings_total(settings));
-    cell_write(writers->grades, student->name, ',');
+    sheet_put(writers->grades, student->name, ',');
     fprintf(writers->grades, "%s,%s", cell_of(score).chars, total.chars);
     for (int lab = 0; lab < (int)settings->count; lab++)
         for (int stage = 0; stage < (int)lab_stage_count(settings->labs[lab].lab); stage++)
@@ -88,8 +88,8 @@ static void write_rows(const Writers *writers, const Record *record, Score score
                          : score.overridden                    ? "overridden"
                          : student_has_work(student, settings) ? "graded"
                                                                : "empty";
-    cell_write(writers->students, student->name, ',');
-    cell_write(writers->students, student->id ? student->id : "", ',');
+    sheet_put(writers->students, student->name, ',');
+    sheet_put(writers->students, student->id ? student->id : "", ',');
     fprintf(writers->students, "%s,%s,%s,%s,feedback/%s.html\n", cell_of(score).chars, total.chars,
             status, student->late ? "yes" : "no", student->key);
 }

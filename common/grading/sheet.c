@@ -260,7 +260,7 @@ void sheet_copy_row(const Sheet *sheet, int column, const char *value, FILE *to)
     fwrite(row->bytes.chars + rest, 1, row->bytes.length - rest, to);
 }
 
-void cell_write(FILE *to, const char *text, char after)
+void sheet_put(FILE *to, const char *text, char after)
 {
     char first = text[strspn(text, " ")];
     char *safe = xformat("%s%s", first && strchr("=+-@\t\r", first) ? "'" : "", text);

@@ -64,6 +64,6 @@ const char *row_text(const Row *row, int column);
 void sheet_copy_row(const Sheet *sheet, int column, const char *value, FILE *to);
 
 /** Writes a cell of a new file, and then `after`. */
-void cell_write(FILE *to, const char *text, char after);
+void sheet_put(FILE *to, const char *text, char after);
 
 #endif

@@ -140,9 +140,9 @@ static void list_if_copy(Similarity *similarity, const Student *student, unsigne
         const Solution *solution = &similarity->solutions.items[i];
         if (solution->lab != index || strcmp(solution->tokens.hex, tokens.hex) != 0)
             continue;
-        cell_write(similarity->copies, student->name, ',');
-        cell_write(similarity->copies, lab->name, ',');
-        cell_write(similarity->copies, solution->name, '\n');
+        sheet_put(similarity->copies, student->name, ',');
+        sheet_put(similarity->copies, lab->name, ',');
+        sheet_put(similarity->copies, solution->name, '\n');
         attention_add(similarity->attention, ATTENTION_COPY, student->name, lab,
                       "The file is token for token the solution %s. It keeps its points.",
                       solution->name);

@@ -102,7 +102,7 @@ static int run_hint(const Command *command, char **argv)
          .most = 99},
         {"--level", "N", "Show hints 1 to N.", .small = &level, .least = 1, .most = 3},
         {0}};
-    const Lab *lab = choose_lab(parse_flags(command, flags, argv).operand);
+    const Lab *lab = choose_lab(parse_lab_flags(command, flags, argv));
     if (!stage && (stage = stages_passed(lab) + 1) > lab_stage_count(lab)) {
         printf("Every stage passes. To read a hint anyway: %s hint LAB --stage K\n", front_door());
         return EXIT_PASS;

@@ -3,6 +3,17 @@
   <navindex>
     <tab type="mainpage" visible="yes" title=""/>
   </navindex>
+  <class>
+    <detaileddescription title="Purpose"/>
+    <memberdecl>
+      <nestedclasses visible="yes" title=""/>
+      <publicattributes title=""/>
+    </memberdecl>
+    <memberdef>
+      <inlineclasses title=""/>
+      <variables title="Fields in detail"/>
+    </memberdef>
+  </class>
   <file>
     <detaileddescription title="Purpose"/>
     <sourcelink visible="yes"/>

@@ -9,14 +9,23 @@ if(TARGET synclab-grade)
   install(TARGETS synclab-grade DESTINATION bin)
 endif()
 
-install(FILES README.md DESTINATION ${share})
-install(DIRECTORY docs setup DESTINATION ${share} USE_SOURCE_PERMISSIONS)
+# The site is made from the headers too.
+install(FILES README.md Doxyfile DESTINATION ${share} OPTIONAL)
+install(DIRECTORY docs setup solutions DESTINATION ${share} USE_SOURCE_PERMISSIONS OPTIONAL)
+install(DIRECTORY common DESTINATION ${share} FILES_MATCHING PATTERN *.h)
 foreach(lab IN LISTS SYNCLAB_LAB_NAMES)
-  # The file in labs/ may hold someone's work, so it is the suite's copy of the starter that goes.
   install(FILES labs/${lab}/README.md DESTINATION ${share}/labs/${lab})
   install(FILES tests/labs/${lab}/starter.cu DESTINATION ${share}/tests/labs/${lab})
   install(DIRECTORY tests/labs/${lab}/peers DESTINATION ${share}/tests/labs/${lab} OPTIONAL)
-  install(DIRECTORY solutions/${lab} DESTINATION ${share}/solutions OPTIONAL)
+  # The file in labs/ may hold someone's work, so the starter is taken from the suite's copy.
+  string(SUBSTRING ${lab} 3 -1 name)
+  install(CODE "set(starter [=[${PROJECT_SOURCE_DIR}/tests/labs/${lab}/starter.cu]=])")
+  install(CODE "set(file ${share}/labs/${lab}/${name}.cu)")
+  install(CODE [[
+    file(READ "${starter}" text)
+    string(REGEX REPLACE "^(// (passes:|stage |case \")[^\n]*\n)+" "" text "${text}")
+    file(WRITE "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}/${file}" "${text}")
+  ]])
 endforeach()
 
 # The stub has the types of this toolkit, which stay the same within a major version.

@@ -75,8 +75,9 @@ END
     return 1
 }
 
+# The toolkit keeps its rules for compilers in one small header.
 accepts_host() {
-    "$nvcc" "$@" -E -x cu /dev/null >/dev/null 2>&1 </dev/null
+    "$nvcc" "$@" -E -x c++ -D__CUDACC__ "$nvcc_include/crt/host_config.h" >/dev/null 2>&1 </dev/null
 }
 
 # Leaves host_compiler empty where nvcc is content with its default, or with the user's choice.

@@ -63,7 +63,7 @@ static void add_text(Course *course, const char *name, const char *text)
     add_file(course, name, text, strlen(text));
 }
 
-/* Adds a shipped file, or all that a shipped folder holds. */
+/* Adds a shipped file, or all that a shipped folder holds. A handout may lack either. */
 static void add_shipped(Course *course, const char *name)
 {
     char *path = installation_file("%s", name);
@@ -79,7 +79,7 @@ static void add_shipped(Course *course, const char *name)
         closedir(folder);
     } else if (file_read(path, SIZE_MAX, &content)) {
         add_file(course, name, content.chars, content.length);
-    } else {
+    } else if (errno != ENOENT) {
         refuse("cannot read %s: %s. Install SyncLab again.", path, strerror(errno));
     }
     free(content.chars);
@@ -145,6 +145,7 @@ static int run_init(const Command *command, char **argv)
     for (const Lab *const *lab = course_labs; *lab; lab++)
         add_lab(&course, *lab);
     add_shipped(&course, "docs");
+    add_shipped(&course, "solutions"); // the lessons link to them
     add_text(&course, "README.md", readme);
     add_text(&course, ".gitignore", "/build/\n/.clangd\n/.synclab/*\n!/" COURSE_MARK "\n");
     add_text(&course, COURSE_MARK, "version 1\n");

@@ -444,6 +444,22 @@ bool trace_covers(const Trace *trace, const Focus *focus)
     return found == focus->actor_count;
 }
 
+bool event_same_cell(const Event *a, const Event *b)
+{
+    return a->array && b->array && a->array->object == b->array->object &&
+           a->offset < b->offset + b->size && b->offset < a->offset + a->size &&
+           (a->array->space == SIM_SPACE_GLOBAL || a->block == b->block);
+}
+
+double event_number(const Event *event, uint64_t bits)
+{
+    float single;
+    double wide;
+    memcpy(&single, &bits, sizeof single);
+    memcpy(&wide, &bits, sizeof wide);
+    return event->size == sizeof wide ? wide : single;
+}
+
 void trace_free(Trace *trace)
 {
     for (size_t i = 0; i < trace->launches.count; i++) {

@@ -96,4 +96,16 @@ static inline bool event_is_access(const Event *event)
     return event->kind <= TRACE_UPDATE;
 }
 
+/** Whether it is a write, or an update that did more than look. */
+static inline bool event_changes(const Event *event)
+{
+    return event->kind == TRACE_WRITE ||
+           (event->kind == TRACE_UPDATE && (!event->has_before || event->before != event->value));
+}
+
+/** Whether both are accesses of one launch, and share a byte. */
+bool event_same_cell(const Event *a, const Event *b);
+/** `bits` as a floating-point number of the event's size. */
+double event_number(const Event *event, uint64_t bits);
+
 #endif

@@ -8,13 +8,26 @@
 
 #include "cli/cli.h"
 #include "cli/course.h"
+#include "cli/picture.h"
 #include "harness/gpu.h"
+#include "report/figures.h"
 #include "report/report.h"
+
+/* A file that the user has asked for. */
+typedef struct {
+    const char *kind; ///< "json", which is its flag and its usual ending
+    const char *path;
+    FILE *file;
+} Output;
+
+enum { OUTPUT_JSON, OUTPUT_HTML, OUTPUT_SVG, OUTPUTS };
 
 typedef struct {
     Options options;
     Operands operands;
-    const char *file, *json, *arch;
+    const char *file, *arch;
+    Output outputs[OUTPUTS];
+    unsigned view;
     bool all_findings;
     const Lab *lab; ///< NULL for a whole program
 } Check;
@@ -34,7 +47,13 @@ static void read_flags(Check *check, const Command *command, char **argv)
         {"--seed", "N", "Seed a lab's data, or a program's random schedules.",
          .large = &options->seed, .most = UINT64_MAX},
         {"--json", "OUT", "Write the report as JSON too; with -, to standard output.",
-         .text = &check->json},
+         .text = &check->outputs[OUTPUT_JSON].path},
+        {"--html", "OUT", "Write the HTML report here, and not in build/reports.",
+         .text = &check->outputs[OUTPUT_HTML].path},
+        {"--svg", "OUT", "Write the report's first diagram as an SVG file too.",
+         .text = &check->outputs[OUTPUT_SVG].path},
+        {"--view", "N", "With --svg, write the report's Nth diagram.", .small = &check->view,
+         .least = 1, .most = 99},
         {"--all", NULL, "Show every finding.", .on = &check->all_findings},
         {"--strict", NULL, "Make a program's warnings errors.", .on = &options->strict},
         {"--optimised", NULL, "Check the optimised build of a FILE.cu.", .on = &options->optimised},
@@ -85,12 +104,10 @@ static void settle_options(Check *check)
     if (!options->gpu &&
         (options->only_large || options->runs || options->repeat || options->sanitizer))
         refuse("--large, --runs, --repeat and --sanitizer go with --gpu.");
-}
-
-static bool is_source(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcmp(dot, ".cu") == 0;
+    if (check->view && !check->outputs[OUTPUT_SVG].path)
+        refuse("--view goes with --svg.");
+    options->pictures =
+        check->outputs[OUTPUT_HTML].path || check->outputs[OUTPUT_SVG].path || pictures_wanted();
 }
 
 static bool is_regular(const char *path)
@@ -138,7 +155,7 @@ static void validate_program(const Check *check)
         refuse("--stage, --file, --case, --large and --repeat are for a lab. To judge this file "
                "as one, run %s check LAB --file %s.",
                front_door(), path);
-    if (is_source(path))
+    if (is_cuda_source(path))
         return;
     if (access(path, X_OK) != 0)
         refuse("%s is neither a .cu file nor a program built by %s nvcc.", path, front_door());
@@ -168,20 +185,47 @@ static bool same_file(const char *a, const char *b)
 }
 
 /* It is emptied before judging, so that a check which dies leaves no old verdict behind. With
- * standard output taken for JSON, all else goes to standard error. */
-static FILE *open_json(const Check *check)
+ * standard output taken for it, all else goes to standard error. */
+static void open_output(const Check *check, Output *output)
 {
-    const char *path = check->json;
-    if (is_source(path) || same_file(path, check->operands.operand) || same_file(path, check->file))
-        refuse("--json would overwrite %s. Name a file for the report: --json report.json.", path);
+    const char *path = output->path, *kind = output->kind;
+    if (is_cuda_source(path) || same_file(path, check->operands.operand) ||
+        same_file(path, check->file))
+        refuse("--%s would overwrite %s. Name a file for the report: --%s report.%s.", kind, path,
+               kind, kind);
+    for (const Output *other = check->outputs; other < output; other++)
+        if (other->path && (strcmp(path, other->path) == 0 || same_file(path, other->path)))
+            refuse("--%s and --%s both name %s. Give each a file of its own.", other->kind, kind,
+                   path);
     bool standard = strcmp(path, "-") == 0;
-    FILE *file =
+    output->file =
         standard ? fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w") : fopen(path, "we");
-    if (!file)
+    if (!output->file)
         refuse("cannot write %s: %s.", path, strerror(errno));
     if (standard)
         dup2(STDERR_FILENO, STDOUT_FILENO);
-    return file;
+}
+
+/* Takes `document`. */
+static void write_output(const Output *output, char *document)
+{
+    if (fputs(document, output->file) < 0 || fclose(output->file) != 0)
+        refuse("cannot write %s: %s.", output->path, strerror(errno));
+    free(document);
+}
+
+/* Returns where the HTML report is, to free, or NULL. */
+static char *write_outputs(const Check *check, const Result *result)
+{
+    const Output *html = &check->outputs[OUTPUT_HTML];
+    if (check->outputs[OUTPUT_JSON].file)
+        write_output(&check->outputs[OUTPUT_JSON], report_json(result));
+    if (check->outputs[OUTPUT_SVG].file)
+        write_output(&check->outputs[OUTPUT_SVG], report_svg(result, check->view - !!check->view));
+    if (!html->file)
+        return picture_write(result);
+    write_output(html, picture_page(result));
+    return strcmp(html->path, "-") == 0 ? NULL : xstrdup(html->path);
 }
 
 static Result judge(const Check *check)
@@ -193,28 +237,26 @@ static Result judge(const Check *check)
     for (char **argument = check->operands.rest; argument && *argument; argument++)
         LIST_PUSH(argv, *argument);
     LIST_PUSH(argv, NULL);
-    Result result = judge_program(argv.items, is_source(argv.items[0]), &check->options);
+    Result result = judge_program(argv.items, is_cuda_source(argv.items[0]), &check->options);
     free(argv.items);
     return result;
 }
 
 static int run_check(const Command *command, char **argv)
 {
-    Check check = {0};
+    Check check = {.outputs = {{"json"}, {"html"}, {"svg"}}};
     read_flags(&check, command, argv);
     settle_options(&check);
     choose_subject(&check);
-    FILE *json = check.json ? open_json(&check) : NULL;
+    for (Output *output = check.outputs; output < check.outputs + OUTPUTS; output++)
+        if (output->path)
+            open_output(&check, output);
 
     Result result = judge(&check);
-    if (json) {
-        char *document = report_json(&result);
-        if (fputs(document, json) < 0 || fclose(json) != 0)
-            refuse("cannot write %s: %s.", check.json, strerror(errno));
-        free(document);
-    }
+    char *picture = write_outputs(&check, &result);
     print_result(&result, check.file, check.all_findings);
     int status = (int)result.verdict;
+    free(picture);
     result_free(&result);
     return status;
 }

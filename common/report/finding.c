@@ -18,6 +18,12 @@ char *shown_path(const char *path)
     return xstrdup(below ? path + length + 1 : path);
 }
 
+bool is_cuda_source(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, ".cu") == 0;
+}
+
 /* Adds `text` in the second column, or on a line of its own if it does not fit there. */
 static void add_beside(Page *page, Ink ink, const char *text, unsigned indent)
 {
@@ -96,25 +102,37 @@ static void add_sites(Page *page, const Finding *finding)
     }
 }
 
-/* Leaves out a line that the finding has said itself. */
-static void add_effect(Page *page, const Finding *finding, const Finding *effect)
+const Finding *report_effect_of_first(const Findings *findings)
 {
-    char *copy = xstrdup(effect->explanation);
+    const Finding *effect = findings_find(findings, FINDING_WRONG_RESULT);
+    const Finding *first = findings->count ? findings->items[0] : NULL;
+    bool same_case = first && effect && effect != first && effect->schedule && effect->input &&
+                     first->input && strcmp(effect->input, first->input) == 0;
+    return same_case ? effect : NULL;
+}
+
+/* After a launch that failed, a wrong result is no news. Nor is a line that has been said. */
+char *report_explanation(const Finding *finding, const Finding *effect)
+{
+    Text text = {0};
+    if (finding->explanation)
+        text_printf(&text, "%s", finding->explanation);
+    char *copy = effect && finding->kind != FINDING_API_ERROR ? xstrdup(effect->explanation) : NULL;
     for (char *rest = copy, *line; (line = strsep(&rest, "\n"));)
         if (!finding->explanation || !strstr(finding->explanation, line))
-            page_wrap(page, 2, INK_PLAIN, line);
+            text_printf(&text, "%s%s", text.length ? "\n" : "", line);
     free(copy);
+    return text.chars;
 }
 
 void report_finding(Page *page, const Finding *finding, const Finding *effect)
 {
     add_heading(page, finding);
     add_sites(page, finding);
-    if (finding->explanation)
-        page_wrap(page, 2, INK_PLAIN, finding->explanation);
-    // After a launch that failed, a wrong result is no news.
-    if (effect && finding->kind != FINDING_API_ERROR)
-        add_effect(page, finding, effect);
+    char *explanation = report_explanation(finding, effect);
+    if (explanation)
+        page_wrap(page, 2, INK_PLAIN, explanation);
+    free(explanation);
     if (finding->count > 1) {
         page_add(page, INK_DIM, "  Seen %" PRIu64 " times.", finding->count);
         page_newline(page);

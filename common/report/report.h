@@ -9,19 +9,38 @@
 
 enum { REPORT_JSON_VERSION = 1, REPORT_FINDINGS_SHOWN = 3 };
 
+#define REPORT_LUCKY                                                                               \
+    "The result was right under every schedule that ran. That is luck: a race can go either way."
+
 typedef struct {
     const char *front_door; ///< how to run synclab from here: "./synclab"
     const char *again;      ///< the command that made the result, for advice on what to run next
     bool all_findings;
+    const char *manual;  ///< the folder of the manual, or NULL to name no page
+    const char *picture; ///< where the HTML report is, or NULL
 } ReportStyle;
 
 void report_terminal(Page *page, const Result *result, const ReportStyle *style);
 /** One finding. `effect`, which may be NULL, is a wrong result to tell of in its last line. */
 void report_finding(Page *page, const Finding *finding, const Finding *effect);
+/** The simulator's wrong result, if the first finding is of the same case and so its likely cause.
+ */
+const Finding *report_effect_of_first(const Findings *findings);
+/** A finding's explanation and then that of its `effect`, to free. NULL if both have none. */
+char *report_explanation(const Finding *finding, const Finding *effect);
+/** What ran on a GPU, if anything did. */
+void report_gpu(Page *page, const Result *result);
 /** The JSON document, to free. */
 char *report_json(const Result *result);
 
 /** A path as the user would type it: relative, if it lies under the current folder. To free. */
 char *shown_path(const char *path);
+bool is_cuda_source(const char *path);
+
+/** The ending of a noun that `count` counts. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 #endif

@@ -10,11 +10,6 @@
 
 enum { VERDICT_COLUMN = 82, OUTPUT_LINES = 20, LONGEST_OUTPUT_LINE = 200, GPU_ROWS = 12 };
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void add_verdict(Page *page, Verdict verdict)
 {
     static const char *const words[] = {"pass", "FAIL", "INCONCLUSIVE"};
@@ -31,26 +26,27 @@ static void add_paragraph(Page *page, unsigned indent, Ink ink, char *words)
     free(words);
 }
 
-/* The simulator's wrong result, if the first finding is of the same case and so its likely cause.
- */
-static const Finding *effect_of_first(const Findings *findings)
+static void add_manual_page(Page *page, const Finding *finding, const ReportStyle *style)
 {
-    const Finding *effect = findings_find(findings, FINDING_WRONG_RESULT);
-    const Finding *first = findings->count ? findings->items[0] : NULL;
-    bool same_case = first && effect && effect != first && effect->schedule && effect->input &&
-                     first->input && strcmp(effect->input, first->input) == 0;
-    return same_case ? effect : NULL;
+    if (!style->manual)
+        return;
+    char *folder = shown_path(style->manual);
+    page_add(page, INK_DIM, "  manual: %s/findings/%s.md", folder,
+             finding_kind_name(finding->kind));
+    page_newline(page);
+    free(folder);
 }
 
 static void add_findings(Page *page, const Findings *findings, const ReportStyle *style)
 {
-    const Finding *effect = effect_of_first(findings);
+    const Finding *effect = report_effect_of_first(findings);
     size_t listed = 0;
     for (size_t i = 0; i < findings->count; i++) {
         const Finding *finding = findings->items[i];
         if (finding != effect && (listed++ < REPORT_FINDINGS_SHOWN || style->all_findings)) {
             page_newline(page);
             report_finding(page, finding, i == 0 ? effect : NULL);
+            add_manual_page(page, finding, style);
         }
     }
     if (listed > REPORT_FINDINGS_SHOWN && !style->all_findings) {
@@ -151,7 +147,7 @@ static void add_gpu_cases(Page *page, const Result *result)
                   "day may choose a different one.");
 }
 
-static void add_gpu(Page *page, const Result *result)
+void report_gpu(Page *page, const Result *result)
 {
     const GpuResult *gpu = &result->gpu;
     if (!gpu->device && !gpu->skipped)
@@ -188,44 +184,56 @@ static void add_rerun(Page *page, const Result *result, const char *input, const
     free(word.chars);
 }
 
-static void add_advice(Page *page, const Result *result, unsigned k, const ReportStyle *style)
+/* What to do about a stage, if it fails on one of its cases. */
+static bool add_task(Page *page, const Result *result, const ReportStyle *style)
 {
+    unsigned k = result_shown_stage(result);
     const Findings *findings = &result->stages[k].findings;
-    const char *input = findings->items[0]->input;
-    if (result->stages[k].verdict != VERDICT_FAIL || !input)
-        return;
+    if (result->stages[k].verdict != VERDICT_FAIL || !findings->items[0]->input)
+        return false;
     page_newline(page);
     if (result->lab->stages[k].task) {
         page_add(page, INK_PLAIN, "  task: ");
         page_wrap(page, 8, INK_PLAIN, result->lab->stages[k].task);
     }
-    page_add(page, INK_PLAIN, "  hint: %s hint %.2s --stage %u", style->front_door,
-             result->lab->name, k + 1);
-    page_newline(page);
     if (!result->options.only_case)
-        add_rerun(page, result, input, style);
+        add_rerun(page, result, findings->items[0]->input, style);
+    return true;
+}
+
+static void add_advice(Page *page, const Result *result, const ReportStyle *style)
+{
+    enum { PICTURE_COLUMN = 38 };
+    bool hinted = result->lab && add_task(page, result, style);
+    if (hinted)
+        page_add(page, INK_PLAIN, "  hint: %s hint %.2s --stage %u", style->front_door,
+                 result->lab->name, result_shown_stage(result) + 1);
+    if (style->picture) {
+        char *path = shown_path(style->picture);
+        if (!hinted)
+            page_newline(page);
+        page_tab(page, hinted ? PICTURE_COLUMN : 2);
+        page_add(page, INK_PLAIN, "picture: %s", path);
+        free(path);
+    }
+    if (hinted || style->picture)
+        page_newline(page);
 }
 
 static void add_lab(Page *page, const Result *result, const ReportStyle *style)
 {
-    unsigned passed = result_stages_passed(result);
-    unsigned last = result->stage_count - 1;
-    unsigned shown = result->options.stage || passed > last ? last : passed;
+    unsigned shown = result_shown_stage(result);
     const StageResult *stage = &result->stages[shown];
     for (unsigned k = 0; k <= shown; k++)
         add_stage_line(page, result, k);
     add_findings(page, &stage->findings, style);
     if (stage->lucky) {
         page_newline(page);
-        page_wrap(page, 2, INK_PLAIN,
-                  "The result was right under every schedule that ran. That is luck: a race can "
-                  "go either way.");
+        page_wrap(page, 2, INK_PLAIN, REPORT_LUCKY);
     }
     if (stage->output)
         add_output(page, stage->output);
-    add_gpu(page, result);
-    if (stage->findings.count)
-        add_advice(page, result, shown, style);
+    report_gpu(page, result);
     if (result->options.only_case) {
         page_newline(page);
         add_paragraph(
@@ -252,7 +260,7 @@ static void add_program(Page *page, const Result *result, const ReportStyle *sty
         page_add(page, INK_PLAIN, " under %zu schedule%s", schedules, plural(schedules));
     add_verdict(page, result->verdict);
     add_findings(page, &result->findings, style);
-    add_gpu(page, result);
+    report_gpu(page, result);
 }
 
 void report_terminal(Page *page, const Result *result, const ReportStyle *style)
@@ -263,4 +271,5 @@ void report_terminal(Page *page, const Result *result, const ReportStyle *style)
         add_program(page, result, style);
     if (result->options.costs)
         report_costs(page, &result->costs, style->all_findings);
+    add_advice(page, result, style);
 }

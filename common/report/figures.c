@@ -1,0 +1,277 @@
+#include "report/figures.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/diagrams.h"
+#include "report/flow.h"
+#include "report/report.h"
+#include "report/story.h"
+
+static bool is_of_input(const TracedRun *run, const Finding *finding)
+{
+    return !run->input || (finding->input && strcmp(run->input, finding->input) == 0);
+}
+
+/* A survey has no foci. Another trace follows only its own. */
+static bool follows(const TracedRun *run, const Finding *finding)
+{
+    bool named = !run->trace.foci.count;
+    for (size_t i = 0; i < run->trace.foci.count; i++)
+        named |= run->trace.foci.items[i].launch == finding->focus.launch &&
+                 run->trace.foci.items[i].when == finding->focus.when;
+    return named && is_of_input(run, finding) && trace_covers(&run->trace, &finding->focus);
+}
+
+static const TracedRun *own_run(const Result *result, const Finding *finding)
+{
+    for (size_t i = 0; finding->focus.actor_count && i < result->traces.count; i++) {
+        const TracedRun *run = result->traces.items[i];
+        if (same_schedule(run->schedule, finding->focus.schedule) && follows(run, finding))
+            return run;
+    }
+    return NULL;
+}
+
+static const TracedRun *survey_of(const Result *result)
+{
+    for (size_t i = 0; i < result->traces.count; i++)
+        if (!result->traces.items[i]->trace.foci.count)
+            return result->traces.items[i];
+    return NULL;
+}
+
+static char *outcome_of(const Result *result, const TracedRun *run)
+{
+    if (!result->lab)
+        return xstrdup(run->right ? "the program exits with status 0" : "the program fails");
+    return xstrdup(run->right   ? "the result is right"
+                   : run->fault ? run->fault
+                                : "there is no result");
+}
+
+static const char *what_follows(View *view, const Story *story)
+{
+    const Event *first = story->first, *second = story->second;
+    char letter = second == story->pair[0] ? 'A' : 'B', other = (char)('A' + 'B' - letter);
+    if (first->kind == TRACE_READ)
+        return view_format(view, "%c reads %s before %c has written it, and gets %s", other,
+                           view_cell(view, first), letter, view_value(view, first, first->value));
+    if (second->kind == TRACE_READ)
+        return view_format(view, "%c reads %s after %c has written it, and gets %s", letter,
+                           view_cell(view, first), other, view_value(view, second, second->value));
+    return view_format(view, "%c writes %s after %c does", letter, view_cell(view, first), other);
+}
+
+static void add_race_view(Figure *figure, const Result *result, const TracedRun *run,
+                          const Story *story)
+{
+    View view = {0};
+    draw_timeline(&view, story);
+    const char *order = sim_order_name(run->schedule.order);
+    const char *outcome = result->lab ? (run->right ? "✓ Right result" : "✗ Wrong result")
+                                      : (run->right ? "✓ Exits with 0" : "✗ Fails");
+    view.label = xformat("%s: %s schedule", outcome, order);
+    view.caption = xformat("Under the %s schedule, %s. In the end %s%s.", order,
+                           what_follows(&view, story), view_keep(&view, outcome_of(result, run)),
+                           run->right ? ", but nothing promises that" : "");
+    LIST_PUSH(*figure, view);
+}
+
+/* The best contrast has the other outcome, and the two accesses in the other order. */
+static int contrast(const TracedRun *own, const Story *told, const TracedRun *run,
+                    const Story *story)
+{
+    if (!story->rows.count)
+        return 0;
+    bool swapped = (story->first == story->pair[0]) != (told->first == told->pair[0]);
+    return 2 * (run->right != own->right) + swapped;
+}
+
+static void add_race(Figure *figure, const Result *result, const Finding *race,
+                     const TracedRun *own)
+{
+    const TraceLaunch *launch = trace_launch(&own->trace, race->focus.launch);
+    Story told = story_of_race(race, launch, launch), best = {0};
+    const TracedRun *other = NULL;
+    for (size_t i = 0; told.rows.count && i < result->traces.count; i++) {
+        const TracedRun *run = result->traces.items[i];
+        if (!follows(run, race))
+            continue;
+        Story story = story_of_race(race, launch, trace_launch(&run->trace, race->focus.launch));
+        bool better = contrast(own, &told, run, &story) > contrast(own, &told, other, &best);
+        free(better ? best.rows.items : story.rows.items);
+        best = better ? story : best;
+        other = better ? run : other;
+    }
+    bool wrong_first = other && own->right && !other->right;
+    if (wrong_first)
+        add_race_view(figure, result, other, &best);
+    if (told.rows.count)
+        add_race_view(figure, result, own, &told);
+    if (other && !wrong_first)
+        add_race_view(figure, result, other, &best);
+    free(told.rows.items);
+    free(best.rows.items);
+}
+
+static bool draw_moment(View *view, const Finding *finding, const TraceLaunch *launch)
+{
+    switch (finding->kind) {
+    case FINDING_DEADLOCK: return draw_waits(view, finding, launch);
+    case FINDING_WARP_MASK:
+        return draw_reach(view, finding, launch) || draw_masks(view, finding, launch);
+    case FINDING_OUT_OF_BOUNDS:
+    case FINDING_UNINITIALIZED: return draw_reach(view, finding, launch);
+    default: return false;
+    }
+}
+
+static void add_sites(Figure *figure, const Finding *finding, const TraceLaunch *launch)
+{
+    View view = {xstrdup("What happens")};
+    if (!draw_moment(&view, finding, launch)) {
+        Story story = story_of_sites(finding, launch);
+        draw_timeline(&view, &story);
+        view.caption =
+            xformat("What the thread%s did last, and where %s.", plural(story.player_count),
+                    story.player_count > 1 ? "each ends up" : "it ends up");
+        free(story.rows.items);
+    }
+    LIST_PUSH(*figure, view);
+}
+
+static void add_flow(Figure *figure, const Result *result)
+{
+    const TracedRun *run = survey_of(result);
+    if (!run)
+        return;
+    char *outcome = outcome_of(result, run);
+    char *lead = run->input ? xformat("With %s, %s. ", run->input, outcome) : xstrdup("");
+    draw_flow(figure, &run->trace, lead);
+    free(outcome);
+    free(lead);
+}
+
+static void add_request(Figure *figure, const LineCost *line, bool shared)
+{
+    if (!line || !(shared ? line->worst_shared : line->worst_global).request.lanes)
+        return;
+    View view = {xformat("%s, line %u", shared ? "Banks" : "Sectors", line->line)};
+    (shared ? draw_banks : draw_sectors)(&view, line);
+    LIST_PUSH(*figure, view);
+}
+
+/* Of the lines that make such requests, the one that wastes most, or else the busiest. */
+static const LineCost *costliest(const CostTable *table, Cost waste, Cost requests)
+{
+    const LineCost *best = NULL;
+    for (size_t i = 0; i < table->lines.count; i++) {
+        const LineCost *line = &table->lines.items[i];
+        const uint64_t *counts = line->counts.of;
+        if (counts[requests] && (!best || counts[waste] > best->counts.of[waste] ||
+                                 (counts[waste] == best->counts.of[waste] &&
+                                  counts[requests] > best->counts.of[requests])))
+            best = line;
+    }
+    return best;
+}
+
+static void add_refusal(Figure *figure, const Result *result, const Finding *finding)
+{
+    for (size_t i = 0; finding->sites.count && i < result->costs.lines.count; i++) {
+        const LineCost *line = &result->costs.lines.items[i];
+        if (line->line != finding->sites.items[0].line || figure->count)
+            continue;
+        add_request(figure, line->counts.of[COST_CONFLICTS] ? line : NULL, true);
+        add_request(figure, line->counts.of[COST_EXCESS_SECTORS] ? line : NULL, false);
+    }
+    if (finding == result_shown_findings(result)->items[0])
+        add_flow(figure, result);
+    if (finding->focus.spent) {
+        View view = {xstrdup("Budget")};
+        draw_budget(&view, finding);
+        LIST_PUSH(*figure, view);
+    }
+}
+
+Figure figure_of_finding(const Result *result, const Finding *finding)
+{
+    Figure figure = {0};
+    const TracedRun *run = own_run(result, finding);
+    if (run && finding->kind == FINDING_RACE)
+        add_race(&figure, result, finding, run);
+    else if (run)
+        add_sites(&figure, finding, trace_launch(&run->trace, finding->focus.launch));
+    else if (finding->kind == FINDING_BUDGET)
+        add_refusal(&figure, result, finding);
+    else if (result->lab && finding == result_shown_findings(result)->items[0] && finding->schedule)
+        add_flow(&figure, result);
+    return figure;
+}
+
+static void add_hand_off(Figure *figure, const Trace *survey)
+{
+    Story story = {0};
+    for (size_t i = 0; i < survey->launches.count && !story.rows.count; i++)
+        story = story_of_hand_off(&survey->launches.items[i]);
+    if (!story.rows.count)
+        return;
+    View view = {xstrdup("A hand-off")};
+    draw_timeline(&view, &story);
+    view.caption =
+        xformat("One block writes %s and signals. Another sees the signal, and then reads.",
+                view_cell(&view, story.first));
+    LIST_PUSH(*figure, view);
+    free(story.rows.items);
+}
+
+Figure figure_of_pass(const Result *result)
+{
+    Figure figure = {0};
+    const TracedRun *run = survey_of(result);
+    const Findings *findings = result_shown_findings(result);
+    if (!run || findings_verdict(findings) != VERDICT_PASS)
+        return figure;
+    add_flow(&figure, result);
+    // The picture calls the hand-off sound, which a race that is only a warning would belie.
+    if (!findings->count && !(result->lab && result->stages[result_shown_stage(result)].left.count))
+        add_hand_off(&figure, &run->trace);
+    return figure;
+}
+
+Figure figure_of_costs(const Result *result)
+{
+    Figure figure = {0};
+    add_request(&figure, costliest(&result->costs, COST_EXCESS_SECTORS, COST_GLOBAL_REQUESTS),
+                false);
+    add_request(&figure, costliest(&result->costs, COST_CONFLICTS, COST_SHARED_REQUESTS), true);
+    return figure;
+}
+
+/* Returns the document if the figure has that view, and otherwise counts its views off. */
+static char *take_view(Figure figure, const char *title, unsigned *view)
+{
+    char *document = NULL;
+    if (*view < figure.count)
+        document = view_document(&figure.items[*view], title ? title : figure.items[*view].label);
+    else
+        *view -= (unsigned)figure.count;
+    figure_free(&figure);
+    return document;
+}
+
+char *report_svg(const Result *result, unsigned view)
+{
+    const Findings *findings = result_shown_findings(result);
+    char *document = NULL;
+    for (size_t i = 0; i < findings->count && i < PICTURED_FINDINGS && !document; i++)
+        document = take_view(figure_of_finding(result, findings->items[i]),
+                             findings->items[i]->title, &view);
+    if (!document)
+        document = take_view(figure_of_pass(result), NULL, &view);
+    if (!document)
+        document = take_view(figure_of_costs(result), NULL, &view);
+    View none = {.caption = "This check has no such diagram.", .height = 12};
+    return document ? document : view_document(&none, "No diagram");
+}

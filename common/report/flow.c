@@ -1,0 +1,359 @@
+/* Draws a layout of the data flow. Where there is room each node is a cell with its value, and
+ * otherwise a dot, which still shows the shape of the tree. */
+#include "report/flow.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/map.h"
+
+enum {
+    GUTTER = 132,
+    PLOT = 660,
+    WIDEST_PLOT = 940,
+    MOST_ROWS = 40,
+    LAUNCH_HEIGHT = 52,
+    CELL_HEIGHT = 20,
+    DIGIT_WIDTH = 6,
+    MOST_ARROWS = 24,
+};
+
+typedef struct {
+    View *view;
+    const DataFlow *flow;
+    const Layout *layout;
+    size_t rows;
+    int plot, row_height;
+    int cell_width; /* 0 for dots */
+    int y[MOST_ROWS];
+    unsigned arrows;
+} Sheet;
+
+/* The part of the sheet that one block of one launch works in. */
+typedef struct {
+    int left, right;
+    size_t first_row, last_row;
+} Panel;
+
+static const char *value_of(View *view, const Node *node)
+{
+    Event typed = *node->event;
+    typed.undefined &= typed.kind != TRACE_SHUFFLE;
+    if (node->is_float && !typed.undefined && typed.size >= sizeof(float))
+        return view_format(view, "%.4g", event_number(&typed, node->value));
+    return view_value(view, &typed, node->value);
+}
+
+static const char *name_of(View *view, const Node *node)
+{
+    return node->event->array ? view_cell(view, node->event)
+                              : view_format(view, "lane %u", node->event->thread % SIM_LANES);
+}
+
+static const Node *row_node(const Sheet *sheet, size_t row)
+{
+    return sheet->layout->rows.items[row].spots->node;
+}
+
+static bool starts_launch(const Sheet *sheet, size_t row)
+{
+    return !row || row_node(sheet, row)->launch != row_node(sheet, row - 1)->launch;
+}
+
+static int spot_x(const Sheet *sheet, const Spot *spot)
+{
+    return GUTTER + (int)lround(spot->x * sheet->plot);
+}
+
+static int half_height(const Sheet *sheet)
+{
+    return sheet->cell_width ? CELL_HEIGHT / 2 : 2;
+}
+
+/* A value that is far longer than the others widens only its own cell. */
+static void measure(Sheet *sheet, int widest)
+{
+    double needed = 0;
+    const Spot *spots = sheet->layout->spots.items;
+    for (size_t i = 1; i < sheet->layout->spots.count && needed <= widest; i++) {
+        if (spots[i].row != spots[i - 1].row || spots[i].row >= sheet->rows)
+            continue;
+        size_t digits = strlen(value_of(sheet->view, spots[i].node)) +
+                        strlen(value_of(sheet->view, spots[i - 1].node));
+        double gap = fmax(spots[i].x - spots[i - 1].x, 1e-9);
+        needed = fmax(needed, fmax(30, (double)digits * DIGIT_WIDTH / 2 + 9) / gap);
+    }
+    sheet->cell_width = needed <= widest ? 26 : 0;
+    sheet->plot = sheet->cell_width ? larger(PLOT, (int)needed) : PLOT;
+    sheet->row_height = sheet->cell_width ? 58 : 38;
+    int y = 0;
+    for (size_t row = 0; row < sheet->rows; row++) {
+        y += starts_launch(sheet, row) ? LAUNCH_HEIGHT - 20 : 0;
+        y += row && starts_launch(sheet, row - 1) ? 14 : 0;
+        sheet->y[row] = y + sheet->row_height / 2;
+        y += sheet->row_height;
+    }
+    sheet->view->width = GUTTER + sheet->plot + 20;
+    sheet->view->height = y + 14;
+}
+
+/* A block's own memory gives its sides, or failing that what it writes. */
+static Panel panel_of(const Sheet *sheet, const TraceLaunch *launch, uint64_t block)
+{
+    Panel panels[2] = {{INT32_MAX, 0, SIZE_MAX}, {INT32_MAX, 0, SIZE_MAX}};
+    int margin = sheet->cell_width ? sheet->cell_width / 2 + 2 : 0;
+    for (size_t i = 0; i < sheet->layout->spots.count; i++) {
+        const Spot *spot = &sheet->layout->spots.items[i];
+        const Node *node = spot->node;
+        if (node->launch != launch || node->event->block != block || node->is_input ||
+            spot->row >= sheet->rows)
+            continue;
+        Panel *panel = &panels[node_is_global(node)];
+        panel->left = smaller(panel->left, spot_x(sheet, spot) - margin);
+        panel->right = larger(panel->right, spot_x(sheet, spot) + margin);
+        panel->first_row = spot->row < panel->first_row ? spot->row : panel->first_row;
+        panel->last_row = spot->row;
+    }
+    return panels[!panels[0].right];
+}
+
+static void draw_barriers(const Sheet *sheet, const TraceLaunch *launch, uint64_t block,
+                          Panel panel)
+{
+    for (size_t row = panel.first_row + 1; row <= panel.last_row + 1 && row < sheet->rows; row++) {
+        bool found = false;
+        for (size_t i = 0; i < sheet->flow->barriers.count && !found; i++) {
+            const FlowBarrier *barrier = &sheet->flow->barriers.items[i];
+            found = barrier->launch == launch && barrier->event->block == block &&
+                    row_node(sheet, row - 1)->depth < barrier->depth &&
+                    barrier->depth <= row_node(sheet, row)->depth;
+        }
+        int y = sheet->y[row - 1] + half_height(sheet) + 7;
+        if (found)
+            svg_line(sheet->view, "rule thin barrier", (Point){panel.left + 1, y},
+                     (Point){panel.right - 1, y});
+    }
+}
+
+static void draw_launch(const Sheet *sheet, size_t row)
+{
+    View *view = sheet->view;
+    const TraceLaunch *launch = row_node(sheet, row)->launch;
+    int y = sheet->y[row] - sheet->row_height / 2 - 6;
+    svg_line(view, "boundary", (Point){12, y}, (Point){GUTTER + sheet->plot + 8, y});
+    svg_text(view, "code", 12, y - 12, "%s", view_shorten(view, launch->name, 72));
+    if (launch->followed.count < launch->blocks)
+        svg_text(view, "small end", GUTTER + sheet->plot + 8, y - 12, "%zu of %" PRIu64 " blocks",
+                 launch->followed.count, launch->blocks);
+    for (size_t i = 0; i < launch->followed.count; i++) {
+        uint64_t block = launch->followed.items[i];
+        Panel panel = panel_of(sheet, launch, block);
+        if (!panel.right)
+            continue;
+        int top = sheet->y[panel.first_row] - half_height(sheet) - (sheet->cell_width ? 31 : 20);
+        int width = larger(panel.right - panel.left - 2, 4);
+        svg_box(view, "block", panel.left + 1, top, width,
+                sheet->y[panel.last_row] + half_height(sheet) + 12 - top);
+        draw_barriers(sheet, launch, block, panel);
+        const char *name = view_block(view, launch, block);
+        if (width > (int)strlen(name) * CHAR_WIDTH)
+            svg_text(view, "strong halo front", panel.left + 7, top + 9, "%s", name);
+    }
+}
+
+static bool is_hand_off(const Node *from, const Node *to)
+{
+    return !from->is_input && from->launch == to->launch && from->event->block != to->event->block;
+}
+
+static void draw_edges(Sheet *sheet, const FlowRow *row)
+{
+    Text path = {0};
+    Map drawn = {0};
+    for (const Spot *spot = row->spots; spot < row->spots + row->count; spot++) {
+        Point to = {spot_x(sheet, spot), sheet->y[spot->row] - half_height(sheet)};
+        for (size_t i = 0; i < spot->node->parent_count; i++) {
+            const Spot *parent =
+                sheet->layout->of_node[sheet->flow->parents.items[spot->node->first_parent + i]];
+            if (!parent)
+                continue;
+            Point from = {spot_x(sheet, parent), sheet->y[parent->row] + half_height(sheet)};
+            int grain = sheet->cell_width ? 1 : 3;
+            uint64_t key = hash_mix(hash_mix(parent->row, from.x / grain), to.x / grain);
+            if (map_get(&drawn, key))
+                continue;
+            map_set(&drawn, key, 1);
+            if (is_hand_off(parent->node, spot->node) && sheet->arrows++ < MOST_ARROWS)
+                svg_arrow(sheet->view, "signal thin", from, to);
+            else
+                text_printf(&path, "M%d %dL%d %d", from.x, from.y, to.x, to.y);
+        }
+    }
+    svg_path(sheet->view, sheet->cell_width ? "edge" : "edge fine", &path);
+    free(path.chars);
+    map_free(&drawn);
+}
+
+static void draw_nodes(const Sheet *sheet, const FlowRow *row, int y)
+{
+    View *view = sheet->view;
+    Text dots = {0};
+    int last = 0;
+    for (const Spot *spot = row->spots; spot < row->spots + row->count; spot++) {
+        const Node *node = spot->node;
+        int x = spot_x(sheet, spot);
+        if (!sheet->cell_width) {
+            if (x != last)
+                text_printf(&dots, "M%d %dv4", x, y - 2);
+            last = x;
+            continue;
+        }
+        const char *value = value_of(view, node);
+        int width = larger(sheet->cell_width, (int)strlen(value) * DIGIT_WIDTH + 6);
+        const char *class = node->is_result      ? "cell sound"
+                            : node->event->array ? "cell"
+                                                 : "cell held";
+        svg_box(view, class, x - width / 2, y - CELL_HEIGHT / 2, width, CELL_HEIGHT);
+        svg_text(view, "digits mid", x, y, "%s", value);
+        svg_text(view, "tiny halo mid", x, y - CELL_HEIGHT / 2 - 7, "%s",
+                 node->event->array ? view_subscript(view, node->event)
+                                    : view_format(view, "%u", node->event->thread % SIM_LANES));
+    }
+    svg_path(view, "dots", &dots);
+    free(dots.chars);
+}
+
+static const char *threads_of(View *view, const FlowRow *row)
+{
+    unsigned low = UINT32_MAX, high = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        unsigned thread = row->spots[i].node->event->thread;
+        low = thread < low ? thread : low;
+        high = thread > high ? thread : high;
+    }
+    if (low == high)
+        return view_format(view, "thread %u", low);
+    return view_format(view, "threads %u–%u", low, high);
+}
+
+/* Tells of the row's last node, which in a scan has the most behind it. */
+static char *describe_row(const Sheet *sheet, const FlowRow *row)
+{
+    enum { MOST_NAMED = 3 };
+    View *view = sheet->view;
+    const Node *node = row->spots[row->count - 1].node;
+    Text text = {0};
+    text_printf(&text, "%s, %s %s %s = %s", view_block(view, node->launch, node->event->block),
+                view_thread(view, node->launch, node->event->thread),
+                node->is_input       ? "reads"
+                : node->event->array ? "writes"
+                                     : "shuffles, as",
+                name_of(view, node), value_of(view, node));
+    for (size_t i = 0; i < node->parent_count && i < MOST_NAMED; i++) {
+        const Node *parent =
+            &sheet->flow->nodes.items[sheet->flow->parents.items[node->first_parent + i]];
+        text_printf(&text, "%s %s = %s", i ? " and" : ", from", name_of(view, parent),
+                    value_of(view, parent));
+    }
+    if (node->parent_count > MOST_NAMED)
+        text_printf(&text, " and %zu more", node->parent_count - MOST_NAMED);
+    text_printf(&text, ".");
+    if (row->count > 1)
+        text_printf(&text, " This row has %zu such values.", row->count);
+    return text_take(&text);
+}
+
+static void draw_row(Sheet *sheet, size_t index)
+{
+    View *view = sheet->view;
+    const FlowRow *row = &sheet->layout->rows.items[index];
+    const Event *event = row->spots[row->count - 1].node->event;
+    int y = sheet->y[index];
+    svg_begin_step(view, event, "%s", view_keep(view, describe_row(sheet, row)));
+    draw_edges(sheet, row);
+    draw_nodes(sheet, row, y);
+    svg_text(view, "code bold end", GUTTER - 10, y - 7, "%s",
+             event->array ? view_shorten(view, event->array->array.name, 16) : "shuffle");
+    svg_text(view, "tiny end", GUTTER - 10, y + 7, "line %u, %s", event->line,
+             threads_of(view, row));
+    svg_end_step(view);
+}
+
+static void draw_key(const Sheet *sheet)
+{
+    View *view = sheet->view;
+    int y = view->height + 4;
+    svg_line(view, "edge", (Point){GUTTER, y}, (Point){GUTTER + 28, y});
+    svg_text(view, "small", GUTTER + 36, y, "read, then written");
+    svg_line(view, "rule thin barrier", (Point){GUTTER + 170, y}, (Point){GUTTER + 198, y});
+    svg_text(view, "small", GUTTER + 206, y, "__syncthreads()");
+    svg_line(view, "boundary", (Point){GUTTER + 330, y}, (Point){GUTTER + 358, y});
+    svg_text(view, "small", GUTTER + 366, y, "kernel boundary");
+    if (sheet->arrows) {
+        svg_arrow(view, "signal thin", (Point){GUTTER + 490, y}, (Point){GUTTER + 518, y});
+        svg_text(view, "small", GUTTER + 526, y, "to another block");
+    }
+    view->height += 22;
+}
+
+/* Returns whether the values are shown. */
+static bool draw_layout(View *view, const DataFlow *flow, const Layout *layout, size_t rows,
+                        int widest)
+{
+    Sheet sheet = {view, flow, layout, rows};
+    measure(&sheet, widest);
+    for (size_t row = 0; row < rows; row++)
+        if (starts_launch(&sheet, row))
+            draw_launch(&sheet, row);
+    for (size_t row = 0; row < rows; row++)
+        draw_row(&sheet, row);
+    draw_key(&sheet);
+    return sheet.cell_width;
+}
+
+static void add_close_up(Figure *figure, const DataFlow *flow, const Layout *whole, size_t rows)
+{
+    Layout layout = layout_close_up(flow, whole, rows);
+    if (layout.rows.count > 1) {
+        View view = {xstrdup("Close up, with values")};
+        draw_layout(&view, flow, &layout, layout.rows.count, 2 * WIDEST_PLOT);
+        view.caption = xformat("The last steps that make %s.",
+                               name_of(&view, layout.spots.items[layout.spots.count - 1].node));
+        LIST_PUSH(*figure, view);
+    }
+    layout_free(&layout);
+}
+
+/* So that a drawing ends with a whole launch, if one fits. */
+static size_t rows_to_draw(const Sheet *sheet)
+{
+    size_t rows = MOST_ROWS;
+    if (sheet->layout->rows.count <= rows)
+        return sheet->layout->rows.count;
+    while (!starts_launch(sheet, rows))
+        rows--;
+    return rows ? rows : MOST_ROWS;
+}
+
+void draw_flow(Figure *figure, const Trace *survey, const char *lead)
+{
+    DataFlow flow = data_flow_of(survey);
+    Layout layout = layout_whole(&flow);
+    size_t rows = rows_to_draw(&(Sheet){.layout = &layout});
+    if (rows) {
+        View view = {xstrdup("Data flow")};
+        bool has_values = draw_layout(&view, &flow, &layout, rows, WIDEST_PLOT);
+        bool whole = rows == layout.rows.count && survey->launches.count == survey->launch_count;
+        view.caption = xformat("%sTime runs down. Each %s is one value, joined to those that its "
+                               "thread made it from.%s",
+                               lead, has_values ? "box" : "dot",
+                               whole ? "" : " Only the start of the run is shown.");
+        LIST_PUSH(*figure, view);
+        if (!has_values)
+            add_close_up(figure, &flow, &layout, rows);
+    }
+    layout_free(&layout);
+    data_flow_free(&flow);
+}

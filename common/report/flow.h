@@ -1,0 +1,69 @@
+/** @file
+ * The data flow of a survey: a node for each value that a thread stored or offered to a shuffle,
+ * joined to the values that it was made from. flow_graph.c works that out, flow_layout.c puts the
+ * nodes in rows, and flow.c draws them.
+ */
+#ifndef SYNCLAB_REPORT_FLOW_H
+#define SYNCLAB_REPORT_FLOW_H
+
+#include "report/svg.h"
+
+typedef struct {
+    const Event *event; ///< that wrote it, or for an input, first read it
+    const TraceLaunch *launch;
+    uint64_t value;
+    bool is_input, is_float;
+    bool is_result; ///< in global memory, and nothing read it afterwards
+    unsigned depth; ///< below its parents, and below all that came before its block's last barrier
+    size_t first_parent, parent_count;
+} Node;
+
+typedef struct {
+    const Event *event;
+    const TraceLaunch *launch;
+    unsigned depth; ///< the least of what comes after it
+} FlowBarrier;
+
+typedef struct {
+    LIST(Node) nodes; ///< each after its parents
+    LIST(size_t) parents;
+    LIST(FlowBarrier) barriers;
+} DataFlow;
+
+DataFlow data_flow_of(const Trace *survey);
+void data_flow_free(DataFlow *flow);
+
+typedef struct {
+    const Node *node;
+    double x; ///< from 0 to 1
+    size_t row;
+} Spot;
+
+/** Spots of one array at one depth, from left to right. */
+typedef struct {
+    const Spot *spots;
+    size_t count;
+} FlowRow;
+
+typedef struct {
+    LIST(Spot) spots;
+    LIST(FlowRow) rows;
+    const Spot **of_node; ///< by index; NULL for a node that is left out
+} Layout;
+
+/** All that leads to a result. */
+Layout layout_whole(const DataFlow *flow);
+/** The last few steps towards the last result in the first `rows` of `whole`. */
+Layout layout_close_up(const DataFlow *flow, const Layout *whole, size_t rows);
+void layout_free(Layout *layout);
+
+static inline bool node_is_global(const Node *node)
+{
+    return node->event->array && node->event->array->space == SIM_SPACE_GLOBAL;
+}
+
+/** Adds the whole flow, and a close-up if that has no room for values. `lead` starts the caption.
+ */
+void draw_flow(Figure *figure, const Trace *survey, const char *lead);
+
+#endif

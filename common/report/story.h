@@ -1,0 +1,56 @@
+/** @file
+ * The dozen events of a trace that explain one finding, in the order that they happened.
+ * story.c chooses them, and timeline.c draws them.
+ */
+#ifndef SYNCLAB_REPORT_STORY_H
+#define SYNCLAB_REPORT_STORY_H
+
+#include "report/svg.h"
+
+typedef enum {
+    ROW_EVENT,
+    ROW_SKIP,     ///< events that are left out
+    ROW_GAP,      ///< says what lies between the pair
+    ROW_NO_FENCE, ///< where a fence is missing, beside Row::event
+    ROW_SITE,     ///< a site of the finding, in its own words
+} RowKind;
+
+typedef struct {
+    RowKind kind;
+    const Event *event;
+    unsigned site;       ///< of ROW_SITE
+    unsigned skipped[2]; ///< on each side
+} Row;
+
+typedef struct {
+    uint64_t block;
+    unsigned thread;
+    unsigned side; ///< 0 for the left
+} Player;
+
+typedef struct {
+    const TraceLaunch *launch;
+    const Finding *finding; ///< NULL for a hand-off that is in order
+    Player players[4];      ///< the actors, then any threads that signal for them
+    unsigned player_count;
+    const Event *pair[2];        ///< the two accesses to one cell, by site, or NULL
+    const Event *first, *second; ///< the same, by time
+    const Event *sent, *seen;    ///< a signal that passed between the two, or NULL
+    LIST(Row) rows;
+} Story;
+
+/** A race, as it went in `launch`. `own` is the launch that it was found in, which may be the same.
+ * The story has no rows if `launch` lacks either access. */
+Story story_of_race(const Finding *race, const TraceLaunch *own, const TraceLaunch *launch);
+/** What a finding's threads did last. */
+Story story_of_sites(const Finding *finding, const TraceLaunch *launch);
+/** The first value that one block hands to another under a flag. No rows if there is none. */
+Story story_of_hand_off(const TraceLaunch *launch);
+
+/** The player that an event belongs to, or NULL. A barrier gives any that it holds. */
+const Player *story_player(const Story *story, const Event *event);
+bool event_holds(const Event *event, const Player *player);
+
+void draw_timeline(View *view, const Story *story);
+
+#endif

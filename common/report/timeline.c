@@ -1,0 +1,386 @@
+/* A story as a sequence diagram. Time runs down. The threads stand on two sides, under their warps
+ * and blocks, and between them stand the cells that they share, with each value that those held. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "report/story.h"
+
+enum {
+    LEFT = 40,
+    SIDE_WIDTH = 276,
+    CELL_WIDTH = 148,
+    ROW_HEIGHT = 32,
+    CHIP_HEIGHT = 24,
+    BAND = 22, /* of a heading */
+    LAUNCH_Y = 14,
+    BLOCKS_Y = 30,
+    ROWS_Y = BLOCKS_Y + 3 * BAND + 18,
+};
+
+typedef struct {
+    View *view;
+    const Story *story;
+    const Event *cells[2]; /* an access to each cell that has a column */
+    unsigned cell_count;
+    int middle_width;
+    bool one_block;
+    const char *tone; /* the class of what concerns the pair */
+} Timeline;
+
+static int row_height(const Row *row)
+{
+    return row->kind == ROW_SKIP ? 22 : row->kind == ROW_SITE ? 84 : ROW_HEIGHT;
+}
+
+/* The middle of an event's row, or with NULL the end of all rows. */
+static int event_y(const Story *story, const Event *event)
+{
+    int y = ROWS_Y;
+    for (const Row *row = story->rows.items; row < story->rows.items + story->rows.count; row++) {
+        if (row->kind == ROW_EVENT && row->event == event)
+            return y + ROW_HEIGHT / 2;
+        y += row_height(row);
+    }
+    return y;
+}
+
+static int side_x(const Timeline *timeline, unsigned side)
+{
+    return side ? LEFT + SIDE_WIDTH + timeline->middle_width : LEFT;
+}
+
+static int right_edge(const Timeline *timeline)
+{
+    return side_x(timeline, timeline->story->player_count > 1) + SIDE_WIDTH;
+}
+
+static const Player *neighbour(const Story *story, const Player *player)
+{
+    for (const Player *other = story->players; other < story->players + story->player_count;
+         other++)
+        if (other != player && other->side == player->side)
+            return other;
+    return NULL;
+}
+
+static int player_x(const Timeline *timeline, const Player *player)
+{
+    const Player *other = neighbour(timeline->story, player);
+    int quarters = !other ? 2 : other->thread > player->thread ? 1 : 3;
+    return side_x(timeline, player->side) + SIDE_WIDTH * quarters / 4;
+}
+
+static int cell_x(const Timeline *timeline, unsigned cell)
+{
+    int width = timeline->middle_width / (int)timeline->cell_count;
+    return LEFT + SIDE_WIDTH + width * (int)cell + width / 2;
+}
+
+static const char *who(const Timeline *timeline, const Player *player)
+{
+    const TraceLaunch *launch = timeline->story->launch;
+    return view_format(timeline->view, "%s, %s", view_block(timeline->view, launch, player->block),
+                       view_thread(timeline->view, launch, player->thread));
+}
+
+static void draw_blocks(const Timeline *timeline, int bottom)
+{
+    const Story *story = timeline->story;
+    for (unsigned i = 0; i < (timeline->one_block ? 1U : 2U); i++) {
+        const Player *player = &story->players[i];
+        int x = timeline->one_block ? LEFT : side_x(timeline, player->side);
+        int width = timeline->one_block ? right_edge(timeline) - LEFT : SIDE_WIDTH;
+        svg_box(timeline->view, "block", x, BLOCKS_Y, width, bottom - BLOCKS_Y);
+        svg_text(timeline->view, "strong mid", x + width / 2, BLOCKS_Y + BAND / 2 + 1, "%s",
+                 view_block(timeline->view, story->launch, player->block));
+    }
+}
+
+static void draw_players(const Timeline *timeline, int bottom)
+{
+    const Story *story = timeline->story;
+    View *view = timeline->view;
+    const Player *players = story->players;
+    bool one_warp = timeline->one_block && story->player_count == 2 &&
+                    players[0].thread / SIM_LANES == players[1].thread / SIM_LANES;
+    for (const Player *player = players; player < players + story->player_count; player++) {
+        int x = player_x(timeline, player), y = BLOCKS_Y + BAND + 2;
+        int half = neighbour(story, player) ? SIDE_WIDTH / 4 - 4 : SIDE_WIDTH / 4 + 8;
+        int span = one_warp ? player_x(timeline, &players[1]) - x : 0;
+        if (!one_warp || player == players) {
+            svg_box(view, "warp", smaller(x, x + span) - half, y, abs(span) + 2 * half,
+                    2 * BAND + 6);
+            svg_text(view, "small mid", x + span / 2, y + 10, "warp %u",
+                     player->thread / SIM_LANES);
+        }
+        svg_line(view, "life", (Point){x, y + 2 * BAND}, (Point){x, bottom});
+        svg_card(view, "thread", (Point){x - half + 5, y + BAND - 1},
+                 (Point){2 * half - 10, BAND + 2}, view_thread(view, story->launch, player->thread),
+                 NULL);
+    }
+}
+
+static void draw_cells(const Timeline *timeline, int bottom)
+{
+    View *view = timeline->view;
+    for (unsigned i = 0; i < timeline->cell_count; i++) {
+        int x = cell_x(timeline, i), y = BLOCKS_Y + 2 * BAND + 1;
+        const Event *cell = timeline->cells[i];
+        int half = timeline->middle_width / (int)timeline->cell_count / 2 - 5;
+        svg_line(view, "life", (Point){x, y + BAND}, (Point){x, bottom});
+        svg_box(view, "cell", x - half, y, 2 * half, BAND + 2);
+        svg_text(view, "code bold mid", x, y + BAND / 2 + 1, "%s",
+                 view_shorten(view, view_cell(view, cell), (size_t)(2 * half / CHAR_WIDTH)));
+        if (timeline->story->finding == NULL || timeline->story->finding->level != LEVEL_LANES)
+            svg_text(view, "small mid", x, y - 10, "%s", space_name(cell->array->space));
+    }
+}
+
+static void draw_frame(const Timeline *timeline, int bottom)
+{
+    View *view = timeline->view;
+    const Story *story = timeline->story;
+    int right = right_edge(timeline);
+    draw_blocks(timeline, bottom);
+    if (story->first) {
+        int top = event_y(story, story->first);
+        svg_box(view, view_format(view, "gap %s", timeline->tone), LEFT, top, right - LEFT,
+                event_y(story, story->second) - top);
+    }
+    draw_players(timeline, bottom);
+    draw_cells(timeline, bottom);
+    svg_line(view, "boundary", (Point){LEFT, LAUNCH_Y + 10}, (Point){right, LAUNCH_Y + 10});
+    svg_text(view, "code", LEFT, LAUNCH_Y - 2, "%s", view_shorten(view, story->launch->name, 90));
+    svg_text(view, "small mid", LEFT / 2, ROWS_Y - 8, "time");
+    svg_arrow(view, "quiet", (Point){LEFT / 2, ROWS_Y + 4}, (Point){LEFT / 2, bottom});
+    if (story->first) {
+        svg_line(view, "boundary", (Point){LEFT, bottom + 6}, (Point){right, bottom + 6});
+        svg_text(view, "small", LEFT, bottom + 19, "the kernel ends");
+    }
+}
+
+static void draw_pill(View *view, const char *class, Point middle, const char *words)
+{
+    int half = (int)strlen(words) * CHAR_WIDTH / 2 + 10;
+    svg_box(view, view_format(view, "pill %s", class), middle.x - half, middle.y - 10, 2 * half,
+            20);
+    svg_text(view, view_format(view, "label mid %s", class), middle.x, middle.y, "%s", words);
+}
+
+/* A line across the sides whose players the event holds. */
+static void draw_rule(const Timeline *timeline, const Event *event, const char *class, int y,
+                      const char *words)
+{
+    const Story *story = timeline->story;
+    int from = right_edge(timeline), to = LEFT;
+    for (unsigned i = 0; i < story->player_count; i++) {
+        if (event_holds(event, &story->players[i])) {
+            from = smaller(from, side_x(timeline, story->players[i].side));
+            to = larger(to, side_x(timeline, story->players[i].side) + SIDE_WIDTH);
+        }
+    }
+    svg_line(timeline->view, view_format(timeline->view, "rule %s", class), (Point){from, y},
+             (Point){to, y});
+    draw_pill(timeline->view, class, (Point){from + SIDE_WIDTH / 2, y}, words);
+}
+
+static void draw_synchronisation(const Timeline *timeline, const Event *event, int y)
+{
+    static const struct {
+        const char *class, *name, *effect;
+    } kinds[] = {
+        [TRACE_FENCE] = {"fence", "__threadfence()",
+                         "It orders this thread's own accesses, and makes nobody wait."},
+        [TRACE_BARRIER] = {"barrier", "__syncthreads()",
+                           "It holds every thread of this block, and of no other."},
+        [TRACE_WARP_SYNC] = {"fence", "__syncwarp()", "It holds only lanes of this warp."},
+        [TRACE_MEETING] = {"barrier", "barrier", "It holds a part of this block."},
+    };
+    View *view = timeline->view;
+    const Player *player = story_player(timeline->story, event);
+    const char *name = event->block_scope ? "__threadfence_block()" : kinds[event->kind].name;
+    svg_begin_step(view, event, "%s passes %s. %s",
+                   event->kind == TRACE_BARRIER
+                       ? view_block(view, timeline->story->launch, player->block)
+                       : who(timeline, player),
+                   name, kinds[event->kind].effect);
+    draw_rule(timeline, event, kinds[event->kind].class, y,
+              view_format(view, "%s  line %u", name, event->line));
+    svg_end_step(view);
+}
+
+static const char *verb_of(const Event *event)
+{
+    if (event->polls)
+        return "polls";
+    if (event->kind == TRACE_UPDATE)
+        return "updates";
+    if (event->kind == TRACE_READ)
+        return event->acquires ? "acquires" : "reads";
+    return event->releases ? "releases" : "writes";
+}
+
+static const char *values_of(View *view, const Event *event)
+{
+    const char *value = view_value(view, event, event->value);
+    return event->has_before && event_changes(event)
+               ? view_format(view, "%s → %s", view_value(view, event, event->before), value)
+               : value;
+}
+
+static const char *deed_of(View *view, const Event *event, bool with_value)
+{
+    if (event->kind == TRACE_SHUFFLE)
+        return event->offset < 0 ? "reduces across its warp"
+                                 : view_format(view, "shuffles from lane %d", (int)event->offset);
+    const char *deed = view_format(view, "%s %s", verb_of(event), view_cell(view, event));
+    return with_value ? view_format(view, "%s = %s", deed, values_of(view, event)) : deed;
+}
+
+static const char *remark_on(const Story *story, const Event *event)
+{
+    if (event == story->sent)
+        return " That is the signal.";
+    if (event == story->seen)
+        return " It has seen the signal.";
+    if (event == story->first)
+        return event == story->pair[0] ? " This is access A." : " This is access B.";
+    if (event == story->second && !story->finding)
+        return " This is access B, which is sure to see what A wrote.";
+    if (event == story->second)
+        return " This is the other access, and it could as well have come first.";
+    return event->repeats ? " It goes on looking." : "";
+}
+
+/* Joins a chip that spans `from` to `to` with its value in the cell's column. */
+static void draw_value(const Timeline *timeline, const Event *event, const char *tone, Point chip,
+                       int y)
+{
+    View *view = timeline->view;
+    int x = cell_x(timeline, !event_same_cell(event, timeline->cells[0]));
+    const char *value = view_shorten(view, values_of(view, event), 17);
+    int half = larger(22, (int)strlen(value) * CHAR_WIDTH / 2 + 8);
+    Point at_chip = {x > chip.y ? chip.y + 2 : chip.x - 2, y};
+    Point at_cell = {x > chip.y ? x - half - 2 : x + half + 2, y};
+    if (event_changes(event))
+        svg_arrow(view, tone, at_chip, at_cell);
+    if (!event_changes(event) || event == timeline->story->seen)
+        svg_arrow(view, tone, at_cell, at_chip);
+    svg_box(view, view_format(view, "cell %s", tone), x - half, y - CHIP_HEIGHT / 2, 2 * half,
+            CHIP_HEIGHT);
+    svg_text(view, "code bold mid", x, y, "%s", value);
+}
+
+static void draw_deed(const Timeline *timeline, const Event *event, int y)
+{
+    View *view = timeline->view;
+    const Story *story = timeline->story;
+    const Player *player = story_player(story, event);
+    bool in_column = false, marked = event == story->first || event == story->second;
+    for (unsigned i = 0; i < timeline->cell_count; i++)
+        in_column |= event_same_cell(event, timeline->cells[i]);
+    const char *tone = marked                                         ? timeline->tone
+                       : event == story->sent || event == story->seen ? "signal"
+                                                                      : "quiet";
+    const char *deed = view_shorten(view, deed_of(view, event, !in_column), 31);
+    int width = (int)strlen(deed) * CHAR_WIDTH + 42, side = side_x(timeline, player->side);
+    int x = player_x(timeline, player) - width / 2, edge = marked ? 26 : 6;
+    x = smaller(larger(x, side + edge), side + SIDE_WIDTH - edge - width);
+
+    svg_begin_step(view, event, "%s %s.%s", who(timeline, player), deed_of(view, event, true),
+                   remark_on(story, event));
+    if (event == story->seen)
+        svg_arrow(view, "signal", (Point){cell_x(timeline, 1), event_y(story, story->sent) + 13},
+                  (Point){cell_x(timeline, 1), y - 14});
+    if (in_column)
+        draw_value(timeline, event, tone, (Point){x, x + width}, y);
+    svg_box(view, view_format(view, "chip %s", tone), x, y - CHIP_HEIGHT / 2, width, CHIP_HEIGHT);
+    svg_text(view, "small end", x + 26, y, "%u", event->line);
+    svg_text(view, marked ? "code bold" : "code", x + 34, y, "%s", deed);
+    if (marked)
+        svg_mark(view, event == story->pair[1], player->side ? x + width + 13 : x - 13, y);
+    svg_end_step(view);
+}
+
+static void draw_no_fence(const Timeline *timeline, const Event *beside, int y)
+{
+    bool release = beside == timeline->story->sent;
+    svg_begin_step(timeline->view, beside, "%s",
+                   release ? "No fence comes before the signal, so the signal may arrive before "
+                             "the data."
+                           : "No fence follows the signal, so a later access may be made before "
+                             "it.");
+    draw_rule(timeline, beside, "fault", y,
+              release ? "no fence to release" : "no fence to acquire");
+    svg_end_step(timeline->view);
+}
+
+static void draw_gap(const Timeline *timeline, int y)
+{
+    const Story *story = timeline->story;
+    const char *words = !story->finding ? "the hand-off orders A before B"
+                        : story->sent   ? "the signal does not order A and B"
+                                        : "nothing orders A and B";
+    int x = story->sent ? side_x(timeline, story_player(story, story->seen)->side) + SIDE_WIDTH / 2
+                        : cell_x(timeline, 0);
+    draw_pill(timeline->view, view_format(timeline->view, "solid %s", timeline->tone),
+              (Point){x, y}, words);
+}
+
+static void draw_skip(const Timeline *timeline, const Row *row, int y)
+{
+    for (unsigned side = 0; side < 2; side++)
+        if (row->skipped[side])
+            svg_text(timeline->view, "small", side_x(timeline, side) + SIDE_WIDTH / 2 + 8, y,
+                     "… %u more", row->skipped[side]);
+}
+
+static void draw_site(const Timeline *timeline, unsigned index, int y)
+{
+    View *view = timeline->view;
+    const Finding *finding = timeline->story->finding;
+    const FindingSite *site = &finding->sites.items[index];
+    int x = side_x(timeline, timeline->story->players[index].side);
+    svg_begin_step(view, &(Event){.file = site->file, .line = site->line}, "%s.", site->what);
+    svg_box(view, "chip fault", x + 8, y - 36, SIDE_WIDTH - 16, 74);
+    svg_mark(view, index, x + 26, y - 20);
+    svg_text(view, "strong", x + 44, y - 20, "line %u", site->line);
+    svg_paragraph(view, "words", (Point){x + 18, y + 4}, 36, view_shorten(view, site->what, 66));
+    svg_end_step(view);
+}
+
+static void draw_row(const Timeline *timeline, const Row *row, int y)
+{
+    switch (row->kind) {
+    case ROW_SKIP: draw_skip(timeline, row, y); break;
+    case ROW_GAP: draw_gap(timeline, y); break;
+    case ROW_NO_FENCE: draw_no_fence(timeline, row->event, y); break;
+    case ROW_SITE: draw_site(timeline, row->site, y); break;
+    case ROW_EVENT:
+        if (row->event->kind >= TRACE_FENCE)
+            draw_synchronisation(timeline, row->event, y);
+        else
+            draw_deed(timeline, row->event, y);
+    }
+}
+
+void draw_timeline(View *view, const Story *story)
+{
+    Timeline timeline = {view,
+                         story,
+                         {story->first, story->sent},
+                         !!story->first + !!story->sent,
+                         .tone = story->finding ? "fault" : "sound"};
+    timeline.middle_width = story->sent ? 2 * CELL_WIDTH - 40 : story->first ? CELL_WIDTH : 12;
+    timeline.one_block =
+        story->player_count < 2 || story->players[0].block == story->players[1].block;
+    int bottom = event_y(story, NULL) + 6;
+    draw_frame(&timeline, bottom);
+    int y = ROWS_Y;
+    for (const Row *row = story->rows.items; row < story->rows.items + story->rows.count; row++) {
+        draw_row(&timeline, row, y + row_height(row) / 2);
+        y += row_height(row);
+    }
+    view->width = right_edge(&timeline) + 16;
+    view->height = bottom + (story->first ? 34 : 14);
+}

@@ -26,7 +26,8 @@ target_link_libraries(synclab_test_support PUBLIC synclab_util ${CMOCKA_LIBRARY}
 function(synclab_add_test name)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
-  set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 600)
+  set_tests_properties(${name} PROPERTIES LABELS ${folder} TIMEOUT 600
+                       ENVIRONMENT SYNCLAB_REPORTS=none)
 endfunction()
 
 # synclab_test(NAME SOURCES file.c... [LIBRARIES synclab_PART...] [NEEDS target...] [NO_TEST])

@@ -69,9 +69,11 @@ date_changed_sources() {
     printf '%s\n' "$sources" >"$build/sources"
 }
 
-# Passes make's "[ 42%]" on to a terminal.
-show_build_progress() {
-    while IFS= read -r line; do
+# Logs make's output, and passes its "[ 42%]" on to a terminal. It outlives Ctrl-C, or make would die
+# of a closed pipe before it had removed a half-written file.
+follow_build() {
+    trap '' INT
+    tee "$build/log" | while IFS= read -r line; do
         case $line in
         \[*\]*) if [ -t 2 ]; then printf '\r\033[K%s]' "${line%%\]*}" >&2; fi ;;
         esac
@@ -92,7 +94,7 @@ build_checker() {
     printf '%s\n' "$nvcc" >"$build/nvcc"
     remove_on_stop=$build/running # make tidies up after Ctrl-C
     : >"$build/running"
-    run_cmake 2>&1 </dev/null | tee "$build/log" | show_build_progress
+    run_cmake 2>&1 </dev/null | follow_build
     rm -f "$build/running"
     if [ ! -f "$build/tools" ]; then
         tail -n 25 "$build/log" >&2

@@ -24,7 +24,7 @@ function lab_card(path,    kind, text, language, count, i, stages, title, needs,
     needs = time = teaches = escaped(plain_text(text[2]))
     sub(/\. It takes .*/, "", needs)
     sub(/^You need /, "", needs)
-    gsub(/ \([^)]*\)/, "", needs)
+    gsub(/ \(([^()]|\(\))*\)/, "", needs)
     sub(/.* It takes /, "", time)
     sub(/, and teaches .*/, "", time)
     sub(/.*, and teaches /, "", teaches)
@@ -35,7 +35,8 @@ function lab_card(path,    kind, text, language, count, i, stages, title, needs,
 
 function capitalised(text)
 {
-    return toupper(substr(text, 1, 1)) substr(text, 2)
+    match(text, /^"?./)
+    return toupper(substr(text, 1, RLENGTH)) substr(text, RLENGTH + 1)
 }
 
 # The labs numbered from `first` to `last`.

@@ -44,7 +44,7 @@ function with_powers(text)
 
 function inline(text,    piece, count, i, done)
 {
-    count = split(text, piece, "`")
+    count = split(text, piece, /`/)
     for (i = 1; i <= count; i++)
         done = done (i % 2 ? with_powers(piece[i]) : code_span(piece[i]))
     return done

@@ -16,7 +16,7 @@ function treeItem(entry, current) {
     const [, number, title] = entry.title.match(/^(?:Lab (\d+): )?(.*)/);
     const lab = number && siteContents.find(other => other.title.startsWith(`Lab ${number}: `));
     const words = lab ? lab.title.replace(/^Lab \d+: /, "") : title;
-    const link = element("a", {href: entry.address}, words[0].toUpperCase() + words.slice(1));
+    const link = element("a", {href: entry.address}, words.replace(/\w/, letter => letter.toUpperCase()));
     if (number)
         link.prepend(element("span", {className: "number"}, number), " ");
     const item = element("li", {}, link);

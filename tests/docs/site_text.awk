@@ -37,7 +37,7 @@ function expect(code,    bare)
         if (kinds[b] == "fence")
             expect(texts[b])
         else if (texts[b] !~ /\]\(\.\.\/\.\.\/solutions\//)
-            for (p = split(texts[b], pieces, "`") - 1; p > 0; p -= 2)
+            for (p = split(texts[b], pieces, /`/) - 1; p > 0; p -= 2)
                 expect(pieces[p])
     }
 }

@@ -1,16 +1,14 @@
 /** @file
  * Where things are at run time. Nothing else may build a path from what CMake found.
  *
- * | | A checkout, or a handout | An install, wherever it was moved |
- * |---|---|---|
- * | libraries | the build folder | `PREFIX/lib/synclab` |
- * | shipped files | the checkout | `PREFIX/share/synclab`, laid out as a checkout is |
- * | the student's course | the checkout, unless run in a folder that `init` made | the nearest
- * folder, from here up, that holds `labs/NN_*` | | cache | `cache` in the build folder |
- * `~/.cache/synclab` | | state | `COURSE/.synclab` | the same | | reports | `COURSE/build/reports`
- * | the same; outside a course, `reports` in the cache |
+ * A checkout, or a handout, is its own course, and has its libraries and cache in the build folder.
+ * An install may have been moved. It has its libraries in `PREFIX/lib/synclab`, the shipped files
+ * in `PREFIX/share/synclab`, laid out as in a checkout, and its cache in `~/.cache/synclab`. Its
+ * course is the nearest folder, from the current one up, that holds labs. A checkout too gives way
+ * to a course that `init` made. State goes in `COURSE/.synclab` and reports in
+ * `COURSE/build/reports`, or both in the cache where there is no course.
  *
- * SYNCLAB_ROOT, SYNCLAB_CACHE, SYNCLAB_STATE and SYNCLAB_REPORTS name the last four outright. No
+ * SYNCLAB_ROOT, SYNCLAB_CACHE, SYNCLAB_STATE and SYNCLAB_REPORTS name these outright. No
  * function here makes a folder. A `char *` is to be freed, and a `const char *` is not.
  */
 #ifndef SYNCLAB_HARNESS_INSTALLATION_H

@@ -1,4 +1,5 @@
 synclab_test(test_settings SOURCES test_settings.c LIBRARIES synclab_labs)
+synclab_test(test_handout SOURCES test_handout.c LIBRARIES synclab_cli NEEDS synclab)
 if(NOT SYNCLAB_GRADING)
   message(WARNING "The tests of submissions and gradebooks need libarchive and libcsv.")
   return()
@@ -6,3 +7,5 @@ endif()
 foreach(part intake outputs gradebook)
   synclab_test(test_${part} SOURCES test_${part}.c class.c LIBRARIES synclab_grading synclab_labs)
 endforeach()
+synclab_test(test_submit SOURCES test_submit.c class.c LIBRARIES synclab_grading synclab_labs
+             NEEDS synclab)

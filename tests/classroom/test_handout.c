@@ -69,7 +69,7 @@ static void a_second_run_adds_labs_and_keeps_work(void **state)
     scratch_file(OWN_FILE, "my work");
     scratch_file("out/README.md", "our course");
     scratch_file("out/common/cli/main.c", "my experiment");
-    expect(handout("--labs", "1"), 0, "Labs 00 01, for 10 points, without hints");
+    expect(handout("--labs", "1"), 0, "Labs 00 01, for 7 points, without hints");
     assert_true(holds(OWN_FILE, "my work") && holds("out/README.md", "our course"));
     assert_true(holds("out/labs/01_global_tree/global_tree.cu", "__global__"));
     assert_true(holds("out/common/cli/main.c", "int main"));

@@ -4,6 +4,7 @@
 
 #include "grading/draft.h"
 #include "grading/sheet.h"
+#include "grading/spelling.h"
 
 static const char *const kind_names[ATTENTION_KINDS] = {"undecided", "unclear",  "refused",
                                                         "missing",   "remark",   "late",
@@ -23,7 +24,8 @@ void attention_add(Attention *attention, AttentionKind kind, const char *student
     va_start(args, format);
     text_vprintf(&text, format, args);
     va_end(args);
-    char *detail = text_take(&text);
+    char *detail = spelling_line(text.chars);
+    free(text.chars);
     const char *cells[] = {student ? student : "", lab ? lab->name : "", kind_names[kind], detail};
     fputs("<tr>", attention->html);
     for (size_t i = 0; i < COUNT_OF(cells); i++) {

@@ -164,15 +164,10 @@ char *entries_visit(const char *path, const char *skip, EntryVisitor *visit, voi
     return visit_archive(path, visit, context);
 }
 
-static char *too_large(uint64_t limit)
-{
-    return xformat("it is larger than %" PRIu64 " MB", limit >> 20);
-}
-
-static char *copy_bytes(const Entry *entry, int from, uint64_t limit, FILE *to)
+static char *copy_bytes(const Entry *entry, int from, FILE *to)
 {
     char chunk[CHUNK];
-    for (uint64_t total = 0; total <= limit;) {
+    for (uint64_t total = 0; total <= entry->size;) {
         ssize_t got = entry->archive ? archive_read_data(entry->archive, chunk, sizeof chunk)
                                      : read(from, chunk, sizeof chunk);
         if (got == 0)
@@ -183,16 +178,16 @@ static char *copy_bytes(const Entry *entry, int from, uint64_t limit, FILE *to)
             return xstrdup(strerror(errno));
         total += (uint64_t)got;
     }
-    return too_large(limit);
+    return xstrdup("it is larger than it claims to be");
 }
 
 char *entry_copy(const Entry *entry, uint64_t limit, const char *to)
 {
     if (entry->size > limit)
-        return too_large(limit);
+        return xformat("it is larger than %" PRIu64 " MB", limit >> 20);
     int from = entry->archive ? -1 : open(entry->on_disk, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
     FILE *file = entry->archive || from >= 0 ? fopen(to, "wbe") : NULL;
-    char *fault = file ? copy_bytes(entry, from, limit, file) : xstrdup(strerror(errno));
+    char *fault = file ? copy_bytes(entry, from, file) : xstrdup(strerror(errno));
     if (file)
         fclose(file);
     if (from >= 0)

@@ -137,6 +137,19 @@ static Choice choose_copy(const Finds *finds, FindKind kind, unsigned lab, const
     return choice;
 }
 
+/* What else might have been meant, to free, or NULL. */
+static char *rivals(const Finds *finds, unsigned lab, const Lab *definition, const Find *taken,
+                    const Text *starter)
+{
+    char *names = stray_names(finds, strchr(definition->name, '_') + 1);
+    if (names || !same_text(&taken->content, starter))
+        return names;
+    for (const Find *find = finds->items; find < finds->items + finds->count; find++)
+        if (find->kind == FIND_ASIDE && find->lab == lab && !same_text(&find->content, starter))
+            return xstrdup(find->text);
+    return NULL;
+}
+
 static Choice choose_among_copies(const Finds *finds, unsigned lab, const Lab *definition)
 {
     Text starter = {0};
@@ -144,12 +157,12 @@ static Choice choose_among_copies(const Finds *finds, unsigned lab, const Lab *d
     text_append(&starter, "", 0);
     bool aside = !first_of(finds, FIND_COPY, lab);
     Choice choice = choose_copy(finds, aside ? FIND_ASIDE : FIND_COPY, lab, &starter);
-    char *others = stray_names(finds, strchr(definition->name, '_') + 1);
-    if (choice.taken && others && same_text(&choice.taken->content, &starter))
+    char *others = choice.taken ? rivals(finds, lab, definition, choice.taken, &starter) : NULL;
+    if (others && same_text(&choice.taken->content, &starter))
         choice = (Choice){
             FILE_UNCLEAR, NULL,
             xformat("%s is the starter, and the work may be in %s.", choice.taken->text, others)};
-    else if (choice.taken && others)
+    else if (others)
         choice.remark = xformat("%s was judged, and not %s.", choice.taken->text, others);
     else if (choice.taken && aside)
         choice.remark = xformat("The only copy, which was judged, is %s.", choice.taken->text);

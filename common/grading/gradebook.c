@@ -4,6 +4,7 @@
  */
 #include "grading/gradebook.h"
 
+#include <ctype.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
@@ -137,14 +138,17 @@ static const char *cell(const Gradebook *book, const char *headings)
     return row_text(&book->sheet.row, row_find(&book->sheet.header, headings));
 }
 
-/* Canvas has a row for the maximum, and Moodle's worksheet a column after the grade. */
+/* Canvas gives it in a row with no id, whose title may be translated. Moodle's worksheet has a
+ * column for it, after the grade's. */
 static void read_maximum(Gradebook *book)
 {
     const Row *header = &book->sheet.header;
     const Row *row = &book->sheet.row;
     const char *text = cell(book, "Maximum Grade");
-    if (row_find(row, "Points Possible") >= 0)
-        text = row_text(row, book->column);
+    const char *own = row_text(row, book->column);
+    if (row_find(row, "Points Possible") >= 0 ||
+        (is_canvas(header) && !*cell(book, "ID") && isdigit((uint8_t)*own)))
+        text = own;
     else if (!is_known(header))
         text = row_text(row, book->column + 1);
     char mark = 0;
@@ -159,7 +163,8 @@ static void read_maximum(Gradebook *book)
 static void study_row(Gradebook *book)
 {
     const Row *row = &book->sheet.row;
-    read_maximum(book);
+    if (!book->possible)
+        read_maximum(book);
     for (int i = 0; !book->decimal && i < (int)row->cells.count; i++)
         book->decimal = decimal_mark(row_text(row, i));
     Match match = matcher_match(&book->matcher, row);
@@ -286,6 +291,8 @@ char *gradebook_fill(Gradebook *book, const Score *scores, FILE *to, Attention *
         text_printf(report, ", scaled from %s points to its %s",
                     points_text(settings_total(book->roster->settings)).chars,
                     points_text(book->possible).chars);
+    else if (!book->possible)
+        text_printf(report, ", unscaled, since it gives no maximum");
     text_printf(report, ", in " FILLED_GRADEBOOK ".\n");
     return xstrdup(sheet->fault);
 }

@@ -22,7 +22,8 @@ enum { MAX_STUDENTS = 100000 };
 typedef struct {
     Roster *roster;
     char *scratch;
-    Map indexes; /* from the hash of an id or a name to a student's index, plus one */
+    Map indexes;  /* from the hash of an id or a name to a student's index, plus one */
+    Map remarked; /* the hashes of names that belong to nobody */
     LIST(Usage) usages;
     const char *prefix;
     uint64_t size, expanded; /* of a download that is an archive */
@@ -63,19 +64,25 @@ static char *spool_path(const Intake *intake, size_t student)
 static void give_entry(Intake *intake, size_t student, const Entry *entry, const char *path)
 {
     char *spool = spool_path(intake, student);
-    Search search = {intake->roster->settings, intake->scratch, spool,
-                     &intake->usages.items[student], !intake->roster->students.items[student].id};
+    Search search = {intake->roster->settings,
+                     intake->scratch,
+                     spool,
+                     &intake->usages.items[student],
+                     intake->size,
+                     !intake->roster->students.items[student].id};
     search_entry(&search, entry, path);
     if (search.error)
         fail_to_write(intake, search.error);
     free(spool);
 }
 
-/* Frees `remark`. */
-static void remark_on_class(Intake *intake, char *remark)
+static void remark_once(Intake *intake, const char *name, const char *words)
 {
-    if (!roster_add_remark(intake->roster, NULL, 0, remark))
+    uint64_t hash = hash_bytes(0, name, strlen(name));
+    char *remark = xformat("%s %s.", name, words);
+    if (!map_get(&intake->remarked, hash) && !roster_add_remark(intake->roster, NULL, 0, remark))
         fail_to_write(intake, errno);
+    map_set(&intake->remarked, hash, 1);
     free(remark);
 }
 
@@ -85,14 +92,16 @@ static void give_to_owner(Intake *intake, const Entry *entry, const char *path)
     char *top = xformat("%.*s", (int)strcspn(path, "/"), path);
     bool is_folder = slash || entry->kind != ENTRY_FILE;
     Owner owner = owner_of(top, is_folder);
-    if (owner.id || is_folder || archive_ending(top)) {
+    if (*top == '.') {
+        remark_once(intake, top, "is hidden, and was not read");
+    } else if (owner.id || is_folder || archive_ending(top)) {
         // An archive keeps its whole name, by which the instructor can find it.
         const char *within = slash                                 ? slash + 1
                              : *owner.file && !archive_ending(top) ? owner.file
                                                                    : top;
         give_entry(intake, enrol(intake, &owner), entry, within);
     } else {
-        remark_on_class(intake, xformat("%s is in no student's folder or archive.", top));
+        remark_once(intake, top, "is in no student's folder or archive");
     }
     owner_free(&owner);
     free(top);
@@ -107,8 +116,7 @@ static bool visit_class(void *context, const Entry *entry)
         intake->fault = xformat("the path %s leads out of it", entry->path);
     else if (is_absurd_expansion(intake->size, intake->expanded))
         intake->fault = xformat("with %s it expands absurdly", entry->path);
-    else if (strncmp(entry->path, intake->prefix, skipped) == 0 && entry->path[skipped] != '.' &&
-             !is_litter(entry->path))
+    else if (strncmp(entry->path, intake->prefix, skipped) == 0 && !is_litter(entry->path))
         give_to_owner(intake, entry, entry->path + skipped);
     return !intake->fault;
 }
@@ -230,6 +238,7 @@ static char *finish(Intake *intake, const char *submissions)
     free(intake->scratch);
     free(intake->usages.items);
     map_free(&intake->indexes);
+    map_free(&intake->remarked);
     return fault;
 }
 

@@ -54,7 +54,8 @@ static bool survey_entry(void *context, const Entry *entry)
     level->archive = entry->archive != NULL;
     level->bytes += entry->skips_freely ? 0 : entry->size;
     size_t skipped = strlen(level->prefix);
-    if (strncmp(entry->path, level->prefix, skipped) == 0 && !is_litter(entry->path)) {
+    if (strncmp(entry->path, level->prefix, skipped) == 0 && entry->path[skipped] != '.' &&
+        !is_litter(entry->path)) {
         const char *path = entry->path + skipped;
         char *name = xformat("%.*s", (int)strcspn(path, "/"), path);
         note_name(level, name, strchr(path, '/') || entry->kind == ENTRY_FOLDER, path);

@@ -78,7 +78,8 @@ static const char *row_id(const Matcher *matcher, const Row *row)
     const char *start = text + strlen(text);
     while (start > text && isdigit((uint8_t)start[-1]))
         start--;
-    return start;
+    // A spreadsheet may have rounded a long id to 1.2E+07, whose end is someone else's.
+    return start > text && isdigit((uint8_t)*text) ? "?" : start;
 }
 
 static Match look_up(const Matcher *matcher, const Map *map, const char *word)

@@ -100,6 +100,9 @@ static char *open_archive(const Place *place, const Entry *entry, const char *pa
 {
     if (place->depth == MAX_DEPTH)
         return xformat("it lies within %d other archives", MAX_DEPTH);
+    if (!place->archive && entry->archive &&
+        is_absurd_expansion(place->search->download_size, entry->size))
+        return xformat("it is more than %d times the size of the whole download", MAX_RATIO);
     char *copy = xformat("%s/archive%u", place->search->scratch, place->depth);
     char *fault = entry->on_disk ? NULL : entry_copy(entry, MAX_ARCHIVE_BYTES, copy);
     Totals own = {entry->size};

@@ -18,8 +18,9 @@ typedef struct {
     const char *scratch; ///< a folder for archives that are within archives
     const char *spool;   ///< the student's, for finds_add()
     Usage *usage;
-    bool dated; ///< the entry's date is when it was handed in
-    int error;  ///< an `errno` if the spool could not be written
+    uint64_t download_size; ///< of the archive that holds the whole class, if one does
+    bool dated;             ///< the entry's date is when it was handed in
+    int error;              ///< an `errno` if the spool could not be written
 } Search;
 
 /** Considers one entry of the submission, at `path` within it. */

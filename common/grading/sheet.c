@@ -21,26 +21,34 @@ static void row_clear(Row *row)
     *row = (Row){0};
 }
 
-/* Pasted cells bring spaces of the kind that does not break. */
-static char *trimmed(const char *text)
+/* Pasted cells bring blanks at their ends, and spaces of the kind that does not break. */
+static char *with_plain_blanks(char *text)
 {
-    static const char hard_space[] = "\xc2\xa0";
-    while (*text == ' ' || strncmp(text, hard_space, 2) == 0)
-        text += *text == ' ' ? 1 : 2;
-    const char *end = text + strlen(text);
-    while (end > text && (end[-1] == ' ' || (end - text > 1 && !strncmp(end - 2, hard_space, 2))))
-        end -= end[-1] == ' ' ? 1 : 2;
-    return xformat("%.*s", (int)(end - text), text);
+    Text words = {0};
+    for (char *hard = text; (hard = strstr(hard, "\xc2\xa0"));)
+        hard[0] = hard[1] = ' ';
+    for (char *word; (word = strsep(&text, " "));)
+        if (*word)
+            text_printf(&words, "%s%s", words.length ? " " : "", word);
+    return text_take(&words);
+}
+
+/* A program that took a column of ids for numbers writes 12 as "12.0". */
+static void drop_zero_fraction(char *text)
+{
+    char *rest = text + strspn(text, "0123456789");
+    if (rest > text && strcmp(rest, ".0") == 0)
+        *rest = '\0';
 }
 
 static void end_cell(void *chars, size_t length, void *context)
 {
     Sheet *sheet = context;
     char *raw = xformat("%.*s", (int)length, length ? (const char *)chars : "");
-    for (char *blank = raw; (blank = strpbrk(blank, "\t\r\n"));)
-        *blank = ' ';
-    char *clean = spelling_clean(raw, WINDOWS_CHARSET);
-    LIST_PUSH(sheet->row.cells, (Cell){trimmed(clean), sheet->cell_start, sheet->cell_end});
+    char *clean = spelling_line(raw);
+    drop_zero_fraction(clean);
+    LIST_PUSH(sheet->row.cells,
+              (Cell){with_plain_blanks(clean), sheet->cell_start, sheet->cell_end});
     sheet->cell_start = sheet->row.bytes.length;
     free(clean);
     free(raw);

@@ -13,7 +13,7 @@
 #include "util/text.h"
 
 typedef struct {
-    char *text;        ///< cleanly spelled, with no blanks around it
+    char *text;        ///< cleanly spelled, with single spaces between its words
     size_t start, end; ///< in Row::bytes, quotes included
 } Cell;
 

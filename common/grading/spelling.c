@@ -97,6 +97,16 @@ char *spelling_clean(const char *bytes, const char *charset)
     return clean;
 }
 
+char *spelling_line(const char *bytes)
+{
+    char *copy = xstrdup(bytes);
+    for (char *blank = copy; (blank = strpbrk(blank, "\t\r\n"));)
+        *blank = ' ';
+    char *clean = spelling_clean(copy, WINDOWS_CHARSET);
+    free(copy);
+    return clean;
+}
+
 static uint32_t lower(uint32_t code)
 {
     return towlower_l(code, utf8_locale());

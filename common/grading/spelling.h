@@ -12,6 +12,8 @@
 
 /** UTF-8 in NFC, with '?' for each control character. */
 char *spelling_clean(const char *bytes, const char *charset);
+/** The same, with a space for each tab and line break. */
+char *spelling_line(const char *bytes);
 /** A clean name in lower case, to compare with another. */
 char *spelling_fold(const char *name);
 /** A clean name as a file's: letters, digits, '_' and inner '-' and '.', in at most 100 bytes. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "grading/draft.h"
+#include "grading/spelling.h"
 
 /* A compiler's message is the student's to word, so the kinds of mistake need a bound. */
 enum { MAX_MISTAKES = 2000, MAX_WORDS = 200, MISTAKES_SHOWN = 20, MISTAKES_IN_BRIEF = 3 };
@@ -40,8 +41,10 @@ static void count_lab(Summary *summary, const Record *record, unsigned lab)
         counts->undecided += state == STAGE_UNDECIDED;
         counts->missing += missing;
         counts->stopped += stopped;
-        if (stopped && outcome->mistake)
-            count_mistake(summary, lab, stage, outcome->mistake);
+        char *words = stopped && outcome->mistake ? spelling_line(outcome->mistake) : NULL;
+        if (words)
+            count_mistake(summary, lab, stage, words);
+        free(words);
     }
 }
 

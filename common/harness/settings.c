@@ -296,7 +296,9 @@ static char *read_lines(Reader *reader, const char *path, const char *text)
     char *fault = NULL;
     for (char *line; !fault && (line = source_line(text, ++reader->line)); free(line)) {
         line[strcspn(line, "#")] = '\0';
-        fault = *line ? read_line(reader, line) : NULL;
+        for (char *hard = line; (hard = strstr(hard, "\xc2\xa0"));) // from a web page
+            memmove(hard + 1, hard + 2, strlen(hard + 1)), *hard = ' ';
+        fault = *trim(line) ? read_line(reader, line) : NULL;
     }
     char *located = fault ? xformat("%s:%u: %s", path, reader->line, fault) : NULL;
     free(fault);

@@ -89,6 +89,15 @@ static void canvas_gets_scaled_scores_and_no_silent_zero(void **state)
         assert_output_has("attention.csv", listed[i]);
 }
 
+static void a_translated_or_resaved_canvas_book_is_understood(void **state)
+{
+    (void)state;
+    assert_fills(canvas_class(),
+                 "Student,ID,Lab\xc2\xa0(7)\n Mögliche Punkte,,6\nA,1.0,[|6]\nRounded,1.2E+5,\n"
+                 "Total,,99\n",
+                 NULL);
+}
+
 static void a_worksheet_goes_by_participant_or_group(void **state)
 {
     (void)state;
@@ -195,6 +204,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(canvas_gets_scaled_scores_and_no_silent_zero),
+        cmocka_unit_test(a_translated_or_resaved_canvas_book_is_understood),
         cmocka_unit_test(a_worksheet_goes_by_participant_or_group),
         cmocka_unit_test(folders_go_by_login_or_name_but_never_to_a_namesake),
         cmocka_unit_test(a_gradebook_that_is_unclear_is_refused),

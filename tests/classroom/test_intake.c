@@ -103,12 +103,14 @@ static void what_is_ambiguous_is_reported(void **state)
     assert_any_packing(
         MEMBERS({"a/v2/" LAB, "2"}, {"a/v1/" LAB, "1"}, {"b/kernel.cu", "3"}, {"c/" LAB, "1"},
                 {"c/global_tree_old.cu", "2"}, {"d/" LAB, "<starter"},
-                {"d/global_tree_final.cu", "3"}, {"e/build/" LAB, "2"}),
+                {"d/global_tree_final.cu", "3"}, {"e/build/" LAB, "2"}, {"f/" LAB, "<starter"},
+                {"f/solutions/" LAB, "3"}),
         "a: unclear | Several copies differ: v1/" LAB ", v2/" LAB ".\n"
         "b: unclear | There is no " LAB ", but there is kernel.cu.\n"
         "c: 1 | " LAB " was judged, and not global_tree_old.cu.\n"
         "d: unclear | " LAB " is the starter, and the work may be in global_tree_final.cu.\n"
-        "e: 2 | The only copy, which was judged, is build/" LAB ".\n");
+        "e: 2 | The only copy, which was judged, is build/" LAB ".\n"
+        "f: unclear | " LAB " is the starter, and the work may be in solutions/" LAB ".\n");
 }
 
 static void canvas_names_are_read(void **state)
@@ -193,6 +195,9 @@ static void unsafe_archives_are_refused_by_name(void **state)
         "h: refused | h.zip/h.zip/h.zip/h.zip was refused: it lies within 3 other archives.\n"
         "i: refused | i.zip was refused: it cannot be read as an archive (Unrecognized "
         "archive format).\nj: 3\n");
+    assert_class(make_archive("bulk.zip", MEMBERS({"a.tar", NULL, 20 << 20}, {"b/" LAB, "1"})),
+                 "a: refused | a.tar was refused: it is more than 100 times the size of the whole "
+                 "download.\nb: 1\n");
     assert_no_class(make_archive("bulk.zip", MEMBERS({"a/" LAB, "1"}, {"../b/" LAB, "1"})),
                     "../b/" LAB " leads out");
     assert_no_class(make_archive("bulk.tar.gz", MEMBERS({"a/zeroes", NULL, 20 << 20})), "expands");

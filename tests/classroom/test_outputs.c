@@ -15,7 +15,7 @@ static const char *mixed_class(void)
 {
     return make_folder("class", MEMBERS({"a/" LAB, "3"}, {"b/" LAB, "1 race"}, {"c/" LAB, "1 race"},
                                         {"d/" LAB, "1?"}, {"e/notes.txt", ""}, {"f.zip", "junk"},
-                                        {"g/" LAB, "0 <b>"}, {"loose.pdf", ""}));
+                                        {"g/" LAB, "0 <b>"}, {"loose.pdf", ""}, {".h/" LAB, "3"}));
 }
 
 static void what_is_undecided_is_listed_and_never_a_zero(void **state)
@@ -26,6 +26,7 @@ static void what_is_undecided_is_listed_and_never_a_zero(void **state)
                                        "e,0,3,0,0,0\nf,,3,,,\ng,0,3,0,0,0\n");
     assert_output("attention.csv",
                   "student,lab,kind,detail\n"
+                  ",,remark,\".h is hidden, and was not read.\"\n"
                   ",,remark,loose.pdf is in no student's folder or archive.\n"
                   "d,01_global_tree,undecided,Stage 2 could not be judged: a detail\n"
                   "e,01_global_tree,missing,There is no " LAB ".\n"

@@ -26,7 +26,7 @@ static void a_labs_own_line_wins_wherever_it_stands(void **state)
 {
     (void)state;
     assert_null(load("\xef\xbb\xbfVersion = 1\r\n\r\n# week 1\r\npoints global_tree = 1, 2.5, 4\r\n"
-                     "  points=10 # each\r\nlabs = 1, 00\r\nHINTS = Off"));
+                     "  points=10 # each\r\nlabs\xc2\xa0= 1, 00\r\nHINTS = Off"));
     assert_int_equal(settings.count, 2);
     assert_string_equal(settings.labs[0].lab->name, "00_first_barrier");
     assert_false(settings.hints);

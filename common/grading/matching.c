@@ -71,15 +71,19 @@ static char *full_name(const Matcher *matcher, const Row *row)
     return xstrdup(cell(matcher, row, "Student|Student Name|Full name"));
 }
 
-/* The number in Canvas's "123", or in Moodle's "Participant 123" in any language. */
-static const char *row_id(const Matcher *matcher, const Row *row)
+/* The number in Canvas's "123", which a program may have saved as "123.0", or in Moodle's
+ * "Participant 123" in any language. To free. A rounded "1.2E+07" stays whole, and so fits nobody.
+ */
+static char *row_id(const Matcher *matcher, const Row *row)
 {
     const char *text = row_text(row, matcher->id_column);
+    int digits = (int)strspn(text, "0123456789");
+    if (digits)
+        return strcmp(text + digits, ".0") == 0 ? xformat("%.*s", digits, text) : xstrdup(text);
     const char *start = text + strlen(text);
     while (start > text && isdigit((uint8_t)start[-1]))
         start--;
-    // A spreadsheet may have rounded a long id to 1.2E+07, whose end is someone else's.
-    return start > text && isdigit((uint8_t)*text) ? "?" : start;
+    return xstrdup(start);
 }
 
 static Match look_up(const Matcher *matcher, const Map *map, const char *word)
@@ -93,7 +97,9 @@ static Match look_up(const Matcher *matcher, const Map *map, const char *word)
 /* Moodle names a group's folder with the group's id, which may equal some participant's. */
 static Match match_id(const Matcher *matcher, const Row *row)
 {
-    Match match = look_up(matcher, &matcher->by_id, row_id(matcher, row));
+    char *id = row_id(matcher, row);
+    Match match = look_up(matcher, &matcher->by_id, id);
+    free(id);
     if (!match.student)
         return match;
     char *in_row = letters_of(cell(matcher, row, "Full name"));
@@ -150,7 +156,7 @@ Match matcher_match(const Matcher *matcher, const Row *row)
 
 char *matcher_label(const Matcher *matcher, const Row *row)
 {
-    if (matcher->id_column >= 0 && !*row_id(matcher, row))
+    if (matcher->id_column >= 0 && !*row_text(row, matcher->id_column))
         return xstrdup("");
     char *name = full_name(matcher, row);
     if (*name)

@@ -33,20 +33,12 @@ static char *with_plain_blanks(char *text)
     return text_take(&words);
 }
 
-/* A program that took a column of ids for numbers writes 12 as "12.0". */
-static void drop_zero_fraction(char *text)
-{
-    char *rest = text + strspn(text, "0123456789");
-    if (rest > text && strcmp(rest, ".0") == 0)
-        *rest = '\0';
-}
-
 static void end_cell(void *chars, size_t length, void *context)
 {
     Sheet *sheet = context;
     char *raw = xformat("%.*s", (int)length, length ? (const char *)chars : "");
     char *clean = spelling_line(raw);
-    drop_zero_fraction(clean);
+
     LIST_PUSH(sheet->row.cells,
               (Cell){with_plain_blanks(clean), sheet->cell_start, sheet->cell_end});
     sheet->cell_start = sheet->row.bytes.length;

@@ -32,9 +32,17 @@ Outcome outcome_of(const Result *result)
     const StageResult *stage = &result->stages[outcome.passed];
     outcome.undecided = stage->verdict != VERDICT_FAIL;
     const Finding *first = stage->findings.items[0];
-    outcome.mistake = xstrdup(first->kind == FINDING_COMPILE_ERROR ? "compile error" : first->title);
+    outcome.mistake =
+        xstrdup(first->kind == FINDING_COMPILE_ERROR ? "compile error" : first->title);
     outcome.detail = describe(first);
     return outcome;
+}
+
+Mark mark_undecided(const char *why)
+{
+    return (Mark){.outcome = {0, true, xstrdup("not judged to the end"), xstrdup(why)},
+                  .retry = true,
+                  .report = xformat(UNDECIDED_NOTE " The reason: %s.", why)};
 }
 
 void outcome_free(Outcome *outcome)
@@ -65,6 +73,7 @@ bool mark_write(const Mark *mark, const Lab *lab, const char *path)
     json_put_bool(&json, "retry", mark->retry);
     json_put_string(&json, "mistake", mark->outcome.mistake);
     json_put_string(&json, "detail", mark->outcome.detail);
+    json_put_string(&json, "report", mark->report);
     json_put_string(&json, "feedback", mark->feedback);
     json_end(&json, '}');
     char *document = json_take(&json);
@@ -104,6 +113,7 @@ bool mark_read(Mark *mark, const Lab *lab, const char *path)
         mark->outcome = (Outcome){(unsigned)passed, undecided, member_text(root, "mistake"),
                                   member_text(root, "detail")};
         mark->retry = retry;
+        mark->report = member_text(root, "report");
         mark->feedback = member_text(root, "feedback");
     }
     json_decref(root);
@@ -114,5 +124,6 @@ void mark_free(Mark *mark)
 {
     outcome_free(&mark->outcome);
     free(mark->feedback);
+    free(mark->report);
     *mark = (Mark){0};
 }

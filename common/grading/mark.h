@@ -25,10 +25,16 @@ typedef struct {
     Basis basis;
     Outcome outcome;
     bool retry;     ///< the machine or the checker failed, so the next run judges it again
-    char *feedback; ///< the lab's section of the student's page
+    char *feedback; ///< the lab's section of the student's page; NULL if judging did not finish
+    char *report;   ///< the same as plain text, or why there is none
 } Mark;
 
-/** The verdict of a result, with no basis and no feedback yet. */
+/** What a student reads of a mark that is undecided. */
+#define UNDECIDED_NOTE "The checker could not decide on this lab, so it is left to your instructor."
+
+/** A mark to be retried, with no basis yet. `why` is a clause. */
+Mark mark_undecided(const char *why);
+
 Outcome outcome_of(const Result *result);
 void outcome_free(Outcome *outcome);
 

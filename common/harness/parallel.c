@@ -21,7 +21,7 @@ static void *work(void *context)
     return NULL;
 }
 
-static size_t core_count(void)
+size_t core_count(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;

@@ -85,10 +85,17 @@ int process_run(char *const *argv, unsigned seconds, Text *output)
     return WIFEXITED(child.status) ? WEXITSTATUS(child.status) : 128 + WTERMSIG(child.status);
 }
 
+static bool hidden;
+
+void hide_progress(void)
+{
+    hidden = true;
+}
+
 void show_progress(const char *doing, const char *subject)
 {
     static bool shown;
-    if (!isatty(STDERR_FILENO) || !(doing || shown))
+    if (hidden || !isatty(STDERR_FILENO) || !(doing || shown))
         return;
     shown = doing != NULL;
     if (doing)

@@ -20,5 +20,7 @@ int process_run(char *const *argv, unsigned seconds, Text *output);
 
 /** Shows what is taking time on one line of a terminal, and nowhere else. NULL clears it. */
 void show_progress(const char *doing, const char *subject);
+/** Silences show_progress(), in a process that shares its terminal with others. */
+void hide_progress(void);
 
 #endif

@@ -1,7 +1,28 @@
-/* synclab-grade: the commands that need libraries which a student's machine may lack. */
-#include "cli/cli.h"
+/* synclab-grade, which `synclab` becomes for the commands of cli/instructor.h. */
+#include <string.h>
 
-int main(void)
+#include "cli/instructor.h"
+
+void require(char *fault)
 {
-    refuse("this program is run by synclab.");
+    if (fault)
+        refuse("%s", fault);
+}
+
+const Settings *chosen_settings(const char *path, const char *labs)
+{
+    static Settings settings;
+    require(settings_load(path, course_labs, &settings));
+    if (labs)
+        require(settings_choose(&settings, labs));
+    return &settings;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 && strcmp(argv[1], command_grade.name) == 0)
+        return run_grade(&command_grade, argv + 2);
+    if (argc > 1 && strcmp(argv[1], command_gradescope.name) == 0)
+        return run_gradescope(&command_gradescope, argv + 2);
+    refuse("this program is a part of synclab. Run %s grade --help.", front_door());
 }

@@ -1,0 +1,26 @@
+/** @file
+ * The commands that need libarchive, libcsv and Jansson. `synclab` knows only their names, and
+ * hands them to synclab-grade, which is built from cli/instructor/ where those are found.
+ */
+#ifndef SYNCLAB_CLI_INSTRUCTOR_H
+#define SYNCLAB_CLI_INSTRUCTOR_H
+
+#include "cli/cli.h"
+#include "harness/settings.h"
+
+extern const Command command_grade, command_gradescope;
+
+/** Becomes synclab-grade, or says how to get it. */
+int hand_to_grader(const Command *command, char **argv);
+
+/* The rest is in synclab-grade alone. */
+
+int run_grade(const Command *command, char **argv);
+int run_gradescope(const Command *command, char **argv);
+
+/** Refuses with `fault`, unless it is NULL. */
+void require(char *fault);
+/** The settings that `--settings` and `--labs` give. Either may be NULL. */
+const Settings *chosen_settings(const char *path, const char *labs);
+
+#endif

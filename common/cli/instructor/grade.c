@@ -1,0 +1,170 @@
+/* `synclab grade`: takes the files in, judges those that lack a mark, and writes all the outputs
+ * from the stored marks. So a first run, a regrade and a resumed run are the same thing. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/instructor.h"
+#include "grading/feedback.h"
+#include "grading/slurm.h"
+#include "grading/view.h"
+#include "report/page.h"
+
+typedef struct {
+    const char *submissions, *labs, *settings, *student;
+    OutputOptions output;
+    Judging judging;
+    bool on_slurm, as_task;
+    Slurm slurm;
+
+    Book book;
+    Roster roster;
+} Grade;
+
+static void read_flags(Grade *grade, const Command *command, char **argv)
+{
+    Judging *judging = &grade->judging;
+    const Flag flags[] = {
+        {"--out", "DIR", "Keep the marks, and write all results, here.",
+         .text = &grade->output.folder},
+        {"--labs", "LIST", "Grade these labs, such as 0-3,7, in place of the settings' own.",
+         .text = &grade->labs},
+        {"--settings", "FILE", "Take labs and points from FILE, not from synclab.conf.",
+         .text = &grade->settings},
+        {"--student", "NAME", "Judge this student afresh, and nobody else.",
+         .text = &grade->student},
+        {"--overrides", "CSV", "Take these scores in place of the checker's.",
+         .text = &grade->output.overrides},
+        {"--gradebook", "CSV", "Fill in a copy of this export from Canvas or Moodle.",
+         .text = &grade->output.gradebook},
+        {"--column", "NAME", "The gradebook's column to fill in.", .text = &grade->output.column},
+        {"--jobs", "N", "Judge N files at a time. The default uses all cores.",
+         .small = &judging->jobs, .least = 1, .most = 512},
+        {"--max-seconds", "N", "Time for one file, 180 by default.", .small = &judging->seconds,
+         .least = 1, .most = 1000000},
+        {"--max-memory", "BYTES", "Memory for a student's program or the compiler, 1G by default.",
+         .large = &judging->memory, .least = 256 << 20, .most = UINT64_C(1) << 40},
+        {"--no-sandbox", NULL, "Run students' code with all your rights, and no isolation.",
+         .on = &judging->no_sandbox},
+        {"--slurm", NULL, "Judge in a job array. What follows -- goes to sbatch.",
+         .on = &grade->on_slurm},
+        {"--tasks", "N", "The array's size. The default is a task for every 20 files, up to 50.",
+         .small = &grade->slurm.tasks, .least = 1, .most = 1000},
+        {"--slurm-task", NULL, "Be one task of that array, as --slurm arranges.",
+         .on = &grade->as_task},
+        {0}};
+    Operands operands = parse_flags(command, flags, argv);
+    grade->submissions = operands.operand;
+    grade->slurm.options = operands.rest;
+    if (!grade->submissions || !grade->output.folder)
+        refuse("name the submissions, and a folder for the results: %s grade SUBMISSIONS --out DIR",
+               front_door());
+    if (!grade->on_slurm && (operands.rest || grade->slurm.tasks))
+        refuse("--tasks, and options after --, go with --slurm.");
+    if (grade->output.column && !grade->output.gradebook)
+        refuse("--column goes with --gradebook.");
+}
+
+/* Grading replaces what is in the output folder, and must never do that to its own input. */
+static void require_outside(const Grade *grade, const char *path)
+{
+    char *real = path ? realpath(path, NULL) : NULL;
+    if (real && path_is_within(real, grade->book.folder))
+        refuse("%s lies in %s, where grading may replace it. Move it out, or name another folder "
+               "with --out.",
+               path, grade->output.folder);
+    free(real);
+}
+
+/* A student's later labs go first, since they take the longest. */
+static void add_works(const Grade *grade, const Student *student, Works *works)
+{
+    const Settings *settings = grade->roster.settings;
+    for (unsigned i = settings->count; i-- > 0;) {
+        Work work = {student->key, settings->labs[i].lab};
+        if (student->files[i] == FILE_TAKEN &&
+            (grade->student || book_lacks_mark(&grade->book, work)))
+            LIST_PUSH(*works, work);
+    }
+}
+
+static void judge_class(const Grade *grade)
+{
+    const Roster *roster = &grade->roster;
+    const Student *only = grade->student ? roster_find(roster, grade->student) : NULL;
+    if (grade->student && !only)
+        refuse("'%s' is not the name of one student. students.csv, which any other run writes, "
+               "lists them.",
+               grade->student);
+    Works works = {0};
+    for (size_t i = 0; i < roster->students.count; i++)
+        if (!only || only == &roster->students.items[i])
+            add_works(grade, &roster->students.items[i], &works);
+    if (!works.count)
+        fputs("Nothing needs judging.\n", stderr);
+    else if (grade->on_slurm)
+        require(slurm_judge(&grade->book, &works, &grade->judging, &grade->slurm));
+    else
+        require(judge_works(&grade->book, &works, &grade->judging));
+    free(works.items);
+}
+
+static Outcome read_outcome(void *context, const Student *student, unsigned lab)
+{
+    const Grade *grade = context;
+    Mark mark =
+        book_mark(&grade->book, (Work){student->key, grade->roster.settings->labs[lab].lab});
+    Outcome outcome = mark.outcome;
+    mark.outcome = (Outcome){0};
+    mark_free(&mark);
+    return outcome;
+}
+
+static void write_results(Grade *grade, Outputs *outputs)
+{
+    Text report = {0};
+    require(feedback_write(&grade->book, &grade->roster, outputs));
+    require(outputs_write(outputs, read_outcome, grade, &report));
+    if (report.length && report.chars[report.length - 1] == '\n')
+        report.chars[report.length - 1] = '\0';
+    Page page = page_for(stdout);
+    page_wrap(&page, 0, INK_PLAIN, report.chars);
+    page_flush(&page, stdout);
+    free(report.chars);
+}
+
+static void grade_class(Grade *grade)
+{
+    const Settings *settings = chosen_settings(grade->settings, grade->labs);
+    require(book_claim(&grade->book, grade->output.folder));
+    require_outside(grade, grade->submissions);
+    char *copies = book_path(&grade->book, "submissions");
+    require(intake_class(grade->submissions, grade->book.folder, settings, copies, &grade->roster));
+    free(copies);
+    char *fault = NULL;
+    Outputs *outputs = outputs_open(&grade->roster, &grade->output, &fault);
+    require(fault);
+    judge_class(grade);
+    write_results(grade, outputs);
+    outputs_close(outputs);
+    roster_free(&grade->roster);
+}
+
+int run_grade(const Command *command, char **argv)
+{
+    Grade grade = {.judging = {.seconds = JUDGING_SECONDS, .memory = JUDGING_MEMORY}};
+    read_flags(&grade, command, argv);
+    char *submissions = realpath(grade.submissions, NULL);
+    if (!submissions && !grade.as_task)
+        refuse("cannot read %s: %s.", grade.submissions, strerror(errno));
+    grade.judging.secrets[0] = submissions;
+    if (grade.as_task) {
+        require(book_join(&grade.book, grade.output.folder));
+        require(slurm_task(&grade.book, &grade.judging));
+    } else {
+        grade_class(&grade);
+    }
+    book_close(&grade.book);
+    free(submissions);
+    return EXIT_PASS;
+}

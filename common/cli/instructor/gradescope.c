@@ -1,0 +1,33 @@
+/* `synclab gradescope`: makes the autograder's zip, and is what that autograder runs. */
+#include <stdio.h>
+
+#include "cli/instructor.h"
+#include "grading/gradescope.h"
+
+int run_gradescope(const Command *command, char **argv)
+{
+    const char *labs = NULL;
+    const char *settings_path = NULL;
+    const char *home = NULL;
+    const Flag flags[] = {
+        {"--labs", "LIST", "Grade these labs, such as 0-3,7, in place of the settings' own.",
+         .text = &labs},
+        {"--settings", "FILE", "Take labs and points from FILE, not from synclab.conf.",
+         .text = &settings_path},
+        {"--run", "DIR", "Grade DIR/submission, as the zip's run_autograder does.", .text = &home},
+        {0}};
+    Operands operands = parse_flags(command, flags, argv);
+    if (!operands.operand == !home || operands.rest)
+        refuse("name the file to make: %s gradescope autograder.zip", front_door());
+    const Settings *settings = chosen_settings(settings_path, labs);
+    if (home) {
+        require(gradescope_run(home, settings));
+        return EXIT_PASS;
+    }
+    require(gradescope_pack(operands.operand, settings));
+    printf("Made the autograder, for %u lab%s. Set the assignment's points to %s.\n"
+           "It holds the private seed, so keep it from students.\n",
+           settings->count, settings->count == 1 ? "" : "s",
+           points_text(settings_total(settings)).chars);
+    return EXIT_PASS;
+}

@@ -1,0 +1,14 @@
+/** @file
+ * Each student's page, feedback/KEY.html, put together from the sections that their marks hold.
+ */
+#ifndef SYNCLAB_GRADING_FEEDBACK_H
+#define SYNCLAB_GRADING_FEEDBACK_H
+
+#include "grading/book.h"
+
+/** Why a lab has no file to judge, in words for the student. To free. */
+char *feedback_for_no_file(const Roster *roster, const Student *student, unsigned lab);
+/** Writes the folder afresh, one student at a time. Returns NULL, or what failed, to free. */
+char *feedback_write(const Book *book, const Roster *roster, const Outputs *outputs);
+
+#endif

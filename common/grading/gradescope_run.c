@@ -1,0 +1,145 @@
+/* One student's run in Gradescope's container, which by default has 768 MB and ten minutes. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "grading/feedback.h"
+#include "grading/gradescope.h"
+#include "grading/judging.h"
+#include "util/file.h"
+#include "util/json.h"
+
+enum { MEMORY = 512 << 20, DEADLINE_SECONDS = 510 };
+
+typedef struct {
+    Json json;
+    Points score;
+    Text undecided; ///< a line for each lab that is
+} Results;
+
+static void put_points(Json *json, const char *key, Points points)
+{
+    json_put_real(json, key, (double)points / 100);
+}
+
+/* The first stage that does not pass carries the report. */
+static void put_stage(Json *json, const LabSettings *chosen, unsigned k, const Mark *mark)
+{
+    const Lab *lab = chosen->lab;
+    unsigned passed = mark->outcome.passed;
+    bool open = k >= passed && mark->outcome.undecided;
+    char *name = xformat("%s.stage%u: %s%s", lab->name, k + 1, lab->stages[k].name,
+                         open ? " (undecided)" : "");
+    char *number = xformat("%lu.%u", strtoul(lab->name, NULL, 10), k + 1);
+    char *blocked = xformat("This stage counts only once stage %u passes.", passed + 1);
+    json_begin(json, NULL, '{');
+    json_put_string(json, "name", name);
+    json_put_string(json, "number", number);
+    put_points(json, "score", k < passed ? chosen->points[k] : 0);
+    put_points(json, "max_score", chosen->points[k]);
+    json_put_string(json, "status", k < passed ? "passed" : "failed");
+    json_put_string(json, "output", k < passed ? "Passed." : k == passed ? mark->report : blocked);
+    json_put_string(json, "output_format", "text");
+    json_put_string(json, "visibility", "visible");
+    json_end(json, '}');
+    free(name);
+    free(number);
+    free(blocked);
+}
+
+static void put_lab(Results *results, const Book *book, const Roster *roster, unsigned index)
+{
+    const Student *student = roster->students.items;
+    const LabSettings *chosen = &roster->settings->labs[index];
+    Mark mark = {0};
+    if (student->files[index] == FILE_TAKEN)
+        mark = book_mark(book, (Work){student->key, chosen->lab});
+    else
+        mark.report = feedback_for_no_file(roster, student, index);
+    for (unsigned k = 0; k < lab_stage_count(chosen->lab); k++)
+        put_stage(&results->json, chosen, k, &mark);
+    results->score += lab_points(chosen, mark.outcome.passed);
+    if (mark.outcome.undecided)
+        text_printf(&results->undecided, "%s: %s\n", chosen->lab->name, mark.outcome.detail);
+    mark_free(&mark);
+}
+
+static char *write_results(const char *path, const Book *book, const Roster *roster)
+{
+    Results results = {0};
+    Json *json = &results.json;
+    json_begin(json, NULL, '{');
+    json_begin(json, "tests", '[');
+    for (unsigned i = 0; i < roster->settings->count; i++)
+        put_lab(&results, book, roster, i);
+    json_end(json, ']');
+    put_points(json, "score", results.score);
+    if (results.undecided.length) {
+        char *notice = xformat("UNDECIDED: the checker could not decide on all of this work, so "
+                               "the score may be too low. Tell your instructor.\n%s",
+                               results.undecided.chars);
+        json_put_string(json, "output", notice);
+        json_put_string(json, "output_format", "text");
+        free(notice);
+    }
+    json_begin(json, "extra_data", '{');
+    json_put_bool(json, "undecided", results.undecided.length != 0);
+    json_put_string(json, "checker_sha256", book->basis.checker.hex);
+    json_put_string(json, "nvcc", book->basis.nvcc);
+    json_end(json, '}');
+    json_end(json, '}');
+    char *document = json_take(json);
+    char *fault = file_replace(path, document, strlen(document))
+                      ? NULL
+                      : xformat("cannot write %s: %s.", path, strerror(errno));
+    free(document);
+    free(results.undecided.chars);
+    return fault;
+}
+
+static char *judge_student(const Book *book, const Roster *roster, const char *submission,
+                           const char *results)
+{
+    const Student *student = roster->students.items;
+    Works works = {0};
+    for (unsigned i = 0; i < roster->settings->count; i++) {
+        Work work = {student->key, roster->settings->labs[i].lab};
+        if (student->files[i] == FILE_TAKEN && book_lacks_mark(book, work))
+            LIST_PUSH(works, work);
+    }
+    char *fault = judge_works(book, &works,
+                              &(Judging){.secrets = {submission, results},
+                                         .jobs = 1,
+                                         .seconds = JUDGING_SECONDS,
+                                         .deadline = DEADLINE_SECONDS,
+                                         .memory = MEMORY,
+                                         .simulator_memory = MEMORY});
+    free(works.items);
+    return fault;
+}
+
+char *gradescope_run(const char *home, const Settings *settings)
+{
+    char *submission = xformat("%s/submission", home);
+    char *results = xformat("%s/results", home);
+    char *report = xformat("%s/results.json", results);
+    char *marks = xformat("%s/source/marks", home);
+    char *copies = xformat("%s/submissions", marks);
+    unlink(report);
+    Book book;
+    Roster roster = {0};
+    char *fault = book_claim(&book, marks);
+    if (!fault)
+        fault = intake_student(submission, "student", settings, copies, &roster);
+    if (!fault)
+        fault = judge_student(&book, &roster, submission, results);
+    if (!fault)
+        fault = write_results(report, &book, &roster);
+    roster_free(&roster);
+    book_close(&book);
+    char *paths[] = {submission, results, report, marks, copies};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        free(paths[i]);
+    return fault;
+}

@@ -1,0 +1,174 @@
+/* Chooses the isolation by trying each kind, since what a kernel or a container allows cannot be
+ * told from outside. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "grading/sandbox.h"
+#include "harness/judge.h"
+#include "harness/process.h"
+#include "util/file.h"
+#include "util/shell.h"
+
+enum { TRIAL_SECONDS = 120, LONGEST_COMPLAINT = 1000 };
+
+static const char known_good[] = "__global__ void set(int *value) { *value = 1; }\n"
+                                 "int main() {\n"
+                                 "    int *value, seen = 0;\n"
+                                 "    cudaMalloc(&value, sizeof seen);\n"
+                                 "    set<<<1, 1>>>(value);\n"
+                                 "    cudaMemcpy(&seen, value, sizeof seen, cudaMemcpyDefault);\n"
+                                 "    return seen != 1;\n"
+                                 "}\n";
+
+const char *policy_describe(const Policy *policy)
+{
+    static const char *const words[] = {[ISOLATION_BUBBLEWRAP_AND_USER] = "under bubblewrap",
+                                        [ISOLATION_BUBBLEWRAP] = "under bubblewrap",
+                                        [ISOLATION_USER] =
+                                            "as an unprivileged user, with no namespaces",
+                                        [ISOLATION_NONE] = "WITH NO SANDBOX"};
+    return words[policy->isolation];
+}
+
+static char *complaint_of(const Sandbox *sandbox, const char *otherwise)
+{
+    Text said = {0};
+    lseek(sandbox->complaints, 0, SEEK_SET);
+    file_read_fd(sandbox->complaints, LONGEST_COMPLAINT, &said);
+    const char *text = said.length ? said.chars : otherwise;
+    char *complaint = xformat("%.*s", (int)strcspn(text, "\n"), text);
+    free(said.chars);
+    return complaint;
+}
+
+static char *advise_chmod(char *listing)
+{
+    Text advice = {0};
+    text_printf(&advice, "that user could read the solutions, the submissions or the marks. Shut "
+                         "it out with: chmod go-rwx");
+    for (char *rest = listing, *path; (path = strsep(&rest, "\n")) && *path;) {
+        text_printf(&advice, " ");
+        shell_append(&advice, path);
+    }
+    return text_take(&advice);
+}
+
+/* Starts a shell in the sandbox. With no namespace to hide them, it also tries each secret. */
+static char *try_shell(const Sandbox *sandbox, const Policy *policy)
+{
+    Arguments command = {0};
+    ADD_WORDS(&command, "/bin/sh", "-c",
+              "for p; do if [ -r \"$p\" ] || [ -w \"$p\" ] || [ -x \"$p\" ]; then "
+              "printf '%s\\n' \"$p\"; fi; done",
+              "sh");
+    if (policy->isolation == ISOLATION_USER)
+        view_secrets(&policy->view, &command);
+    LIST_PUSH(command, NULL);
+    Text output = {0};
+    char *fault = NULL;
+    if (process_run(command.items, TRIAL_SECONDS, &output) != 0)
+        fault = complaint_of(sandbox, output.chars);
+    else if (output.length)
+        fault = advise_chmod(output.chars);
+    arguments_free(&command);
+    free(output.chars);
+    return fault;
+}
+
+static char *try_program(const Sandbox *sandbox)
+{
+    char *path = xformat("%s/known_good.cu", sandbox->folder);
+    file_write(path, known_good, strlen(known_good)); // if not, the checker says so
+    Result result = judge_program((char *[]){path, NULL}, true,
+                                  &(Options){.schedules = 1, .strict = true, .arch = DEFAULT_ARCH});
+    char *fault = NULL;
+    if (result.verdict != VERDICT_PASS) {
+        const Finding *finding = result.findings.items[0];
+        const char *more = finding->sites.count ? finding->sites.items[0].what : NULL;
+        more = more ? more : finding->explanation;
+        fault = xformat("a program that is right did not pass (%s: %.*s). Every user must be able "
+                        "to read the toolchain, and to run programs under TMPDIR. List any other "
+                        "folders that it needs in SYNCLAB_SANDBOX_SHOW",
+                        finding->title, LONGEST_COMPLAINT, more ? more : "");
+    }
+    result_free(&result);
+    free(path);
+    return fault;
+}
+
+static char *try_isolation(const Policy *policy)
+{
+    Sandbox sandbox;
+    int error = sandbox_open(&sandbox, policy);
+    char *fault = error ? xstrdup(strerror(error)) : try_shell(&sandbox, policy);
+    if (!fault)
+        fault = try_program(&sandbox);
+    sandbox_close(&sandbox);
+    return fault;
+}
+
+static void find_bubblewrap(Policy *policy)
+{
+    const char *chosen = getenv("SYNCLAB_BWRAP");
+    policy->bubblewrap = find_program(chosen && *chosen ? chosen : "bwrap");
+    Text help = {0};
+    if (policy->bubblewrap)
+        process_run((char *[]){policy->bubblewrap, "--help", NULL}, TRIAL_SECONDS, &help);
+    policy->sized = help.chars && strstr(help.chars, "--size");
+    free(help.chars);
+}
+
+/* Leaves in `*fault` why this kind does not do, in place of an earlier reason. */
+static bool settle_on(Policy *policy, Isolation isolation, char **fault)
+{
+    policy->isolation = isolation;
+    free(*fault);
+    *fault = try_isolation(policy);
+    return !*fault;
+}
+
+static char *choose_isolation(Policy *policy)
+{
+    bool root = geteuid() == 0;
+    find_bubblewrap(policy);
+    char *namespaces = xstrdup("it is not installed (sudo apt-get install bubblewrap)");
+    char *user = xstrdup("only root can become one");
+    bool found = policy->bubblewrap &&
+                 ((root && settle_on(policy, ISOLATION_BUBBLEWRAP_AND_USER, &namespaces)) ||
+                  settle_on(policy, ISOLATION_BUBBLEWRAP, &namespaces));
+    found = found || (root && settle_on(policy, ISOLATION_USER, &user));
+    char *fault = found ? NULL
+                        : xformat("there is no isolation to run students' code in.\n"
+                                  "Bubblewrap: %s\nAn unprivileged user: %s\n"
+                                  "See docs/sandbox.md. If you trust every submission, or this "
+                                  "machine is a throwaway, --no-sandbox grades without any.",
+                                  namespaces, user);
+    free(namespaces);
+    free(user);
+    return fault;
+}
+
+char *policy_choose(Policy *policy, const char *const *secrets, uint64_t memory, bool unsafe)
+{
+    *policy = (Policy){.isolation = ISOLATION_NONE,
+                       .memory = memory,
+                       .scratch = folder_make_temporary(),
+                       .view = view_make(secrets)};
+    if (!policy->scratch || chmod(policy->scratch, 0711) != 0)
+        return xformat("cannot make a temporary folder: %s. Set TMPDIR to one that you can write.",
+                       strerror(errno));
+    return unsafe ? try_isolation(policy) : choose_isolation(policy);
+}
+
+void policy_free(Policy *policy)
+{
+    if (policy->scratch)
+        folder_remove(policy->scratch);
+    free(policy->scratch);
+    free(policy->bubblewrap);
+    view_free(&policy->view);
+    *policy = (Policy){0};
+}

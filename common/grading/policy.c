@@ -1,6 +1,11 @@
 /* Chooses the isolation by trying each kind, since what a kernel or a container allows cannot be
  * told from outside. */
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <sys/file.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -151,13 +156,56 @@ static char *choose_isolation(Policy *policy)
     return fault;
 }
 
+/* A run holds a lock on its folder, so one that can be locked is a killed run's. */
+static void remove_abandoned(const char *scratch, const char *lock_name)
+{
+    char *parent = xformat("%.*s", (int)(path_base(scratch) - scratch), scratch);
+    DIR *folder = opendir(parent);
+    for (struct dirent *entry; folder && (entry = readdir(folder));) {
+        char *path = xformat("%s%s", parent, entry->d_name);
+        char *mark = xformat("%s/%s", path, lock_name);
+        struct stat status;
+        bool ours = strncmp(entry->d_name, "synclab-", strlen("synclab-")) == 0 &&
+                    lstat(path, &status) == 0 && S_ISDIR(status.st_mode) &&
+                    status.st_uid == geteuid();
+        int lock = ours ? open(mark, O_RDWR | O_CLOEXEC) : -1;
+        if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) == 0)
+            folder_remove(path);
+        close_fd(&lock);
+        free(path);
+        free(mark);
+    }
+    if (folder)
+        closedir(folder);
+    free(parent);
+}
+
+/* The lock gets its name only once it is held. It names the host, as TMPDIR may be shared. */
+static bool make_scratch(Policy *policy)
+{
+    policy->scratch = folder_make_temporary();
+    if (!policy->scratch)
+        return false;
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    char *name = xformat("grading-on-%s", host);
+    remove_abandoned(policy->scratch, name);
+    char *draft = xformat("%s/lock", policy->scratch);
+    char *path = xformat("%s/%s", policy->scratch, name);
+    policy->lock = open(draft, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (flock(policy->lock, LOCK_EX) == 0)
+        rename(draft, path);
+    free(name);
+    free(draft);
+    free(path);
+    return chmod(policy->scratch, 0711) == 0;
+}
+
 char *policy_choose(Policy *policy, const char *const *secrets, uint64_t memory, bool unsafe)
 {
-    *policy = (Policy){.isolation = ISOLATION_NONE,
-                       .memory = memory,
-                       .scratch = folder_make_temporary(),
-                       .view = view_make(secrets)};
-    if (!policy->scratch || chmod(policy->scratch, 0711) != 0)
+    *policy = (Policy){
+        .isolation = ISOLATION_NONE, .memory = memory, .lock = -1, .view = view_make(secrets)};
+    if (!make_scratch(policy))
         return xformat("cannot make a temporary folder: %s. Set TMPDIR to one that you can write.",
                        strerror(errno));
     return unsafe ? try_isolation(policy) : choose_isolation(policy);
@@ -167,8 +215,8 @@ void policy_free(Policy *policy)
 {
     if (policy->scratch)
         folder_remove(policy->scratch);
+    close_fd(&policy->lock);
     free(policy->scratch);
     free(policy->bubblewrap);
     view_free(&policy->view);
-    *policy = (Policy){0};
 }

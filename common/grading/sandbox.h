@@ -24,6 +24,7 @@ typedef struct {
     Isolation isolation;
     uint64_t memory;  ///< that a program or a tool may use
     char *scratch;    ///< a temporary folder, which holds each sandbox's own
+    int lock; ///< shows that `scratch` is in use
     char *bubblewrap; ///< its path, or NULL
     bool sized;       ///< it is new enough to limit the size of /tmp
     View view;

@@ -100,7 +100,6 @@ static _Noreturn void keep(char **argv)
     sigset_t children;
     sigemptyset(&children);
     sigaddset(&children, SIGCHLD);
-    signal(SIGCHLD, SIG_DFL);
     sigprocmask(SIG_BLOCK, &children, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     int changes = signalfd(-1, &children, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -164,9 +163,10 @@ int main(int argc, char **argv)
         perror("synclab-keeper");
         return EXIT_FAILURE;
     }
-    signal(SIGCHLD, SIG_IGN);
     while (serve_one())
+        while (waitpid(-1, NULL, WNOHANG) > 0)
+            continue;
+    while (wait(NULL) > 0)
         continue;
-    wait(NULL); // with SIGCHLD ignored, for all of them
     return EXIT_SUCCESS;
 }

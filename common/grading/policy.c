@@ -5,9 +5,9 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -38,17 +38,6 @@ const char *policy_describe(const Policy *policy)
     return words[policy->isolation];
 }
 
-static char *complaint_of(const Sandbox *sandbox, const char *otherwise)
-{
-    Text said = {0};
-    lseek(sandbox->complaints, 0, SEEK_SET);
-    file_read_fd(sandbox->complaints, LONGEST_COMPLAINT, &said);
-    const char *text = said.length ? said.chars : otherwise;
-    char *complaint = xformat("%.*s", (int)strcspn(text, "\n"), text);
-    free(said.chars);
-    return complaint;
-}
-
 static char *advise_chmod(char *listing)
 {
     Text advice = {0};
@@ -75,7 +64,7 @@ static char *try_shell(const Sandbox *sandbox, const Policy *policy)
     Text output = {0};
     char *fault = NULL;
     if (process_run(command.items, TRIAL_SECONDS, &output) != 0)
-        fault = complaint_of(sandbox, output.chars);
+        fault = sandbox_complaint(sandbox, output.chars);
     else if (output.length)
         fault = advise_chmod(output.chars);
     arguments_free(&command);

@@ -130,6 +130,18 @@ int sandbox_open(Sandbox *sandbox, const Policy *policy)
     return error ? error : start_cell(sandbox, policy, false);
 }
 
+char *sandbox_complaint(const Sandbox *sandbox, const char *otherwise)
+{
+    enum { LONGEST = 1000 };
+    Text said = {0};
+    lseek(sandbox->complaints, 0, SEEK_SET);
+    file_read_fd(sandbox->complaints, LONGEST, &said);
+    const char *text = said.length ? said.chars : otherwise;
+    char *complaint = xformat("%.*s", (int)strcspn(text, "\n"), text);
+    free(said.chars);
+    return complaint;
+}
+
 void sandbox_close(Sandbox *sandbox)
 {
     child_confine(NULL);

@@ -24,7 +24,7 @@ typedef struct {
     Isolation isolation;
     uint64_t memory;  ///< that a program or a tool may use
     char *scratch;    ///< a temporary folder, which holds each sandbox's own
-    int lock; ///< shows that `scratch` is in use
+    int lock;         ///< shows that `scratch` is in use
     char *bubblewrap; ///< its path, or NULL
     bool sized;       ///< it is new enough to limit the size of /tmp
     View view;
@@ -51,6 +51,8 @@ typedef struct {
 
 /** Returns 0 or an errno value, and must be closed either way. Only one may be open at a time. */
 int sandbox_open(Sandbox *sandbox, const Policy *policy);
+/** The first line that bubblewrap or a keeper has printed, or else of `otherwise`. To free. */
+char *sandbox_complaint(const Sandbox *sandbox, const char *otherwise);
 void sandbox_close(Sandbox *sandbox);
 
 #endif

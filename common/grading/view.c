@@ -206,6 +206,10 @@ void view_mounts(const View *view, Arguments *options)
     for (const Place *place = view->items; place < view->items + view->count; place++) {
         if (!needs_mount(view, place))
             continue;
+        // The folders that bubblewrap makes unasked are shut to other users.
+        ADD_WORDS(options, "--dir");
+        LIST_PUSH(*options,
+                  xformat("%.*s", (int)(path_base(place->path) - place->path), place->path));
         if (place->kind == PLACE_SHOWN)
             ADD_WORDS(options, "--ro-bind", place->path, place->path);
         else if (place->kind == PLACE_LINK)

@@ -18,12 +18,6 @@ static int number(const char *text)
     return (int)strtol(text, NULL, 10);
 }
 
-static bool do_nothing(const char *unused)
-{
-    (void)unused;
-    return true;
-}
-
 static bool do_read(const char *path)
 {
     char byte;
@@ -130,10 +124,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         bool (*attempt)(const char *argument);
-    } actions[] = {{"nothing", do_nothing}, {"read", do_read},       {"write", do_write},
-                   {"getenv", do_getenv},   {"connect", do_connect}, {"signal", do_signal},
-                   {"fork", do_fork},       {"linger", do_linger},   {"threads", do_threads},
-                   {"memory", do_memory},   {"disk", do_disk},       {"capability", do_capability}};
+    } actions[] = {{"read", do_read},       {"write", do_write},          {"getenv", do_getenv},
+                   {"connect", do_connect}, {"signal", do_signal},        {"fork", do_fork},
+                   {"linger", do_linger},   {"threads", do_threads},      {"memory", do_memory},
+                   {"disk", do_disk},       {"capability", do_capability}};
     for (size_t i = 0; argc > 1 && i < sizeof actions / sizeof *actions; i++)
         if (strcmp(argv[1], actions[i].name) == 0)
             return !actions[i].attempt(argc > 2 ? argv[2] : "");

@@ -97,7 +97,8 @@ static void a_mark_cut_anywhere_is_no_mark(void **state)
     const char *path = scratch_path("out/marks/student001/00_first_barrier.json");
     char *whole = read_text(path);
     for (uint64_t i = 0; i < 50; i++) {
-        assert_true(file_write(path, whole, hash_mix(1, i) % (size_t)(strrchr(whole, '}') - whole)));
+        assert_true(
+            file_write(path, whole, hash_mix(1, i) % (size_t)(strrchr(whole, '}') - whole)));
         assert_true(book_lacks_mark(&book, work));
     }
     free(whole);

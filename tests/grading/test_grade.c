@@ -159,7 +159,8 @@ static void feedback_explains_and_never_shows_the_seed(void **state)
     assert_true(file_says("out/feedback/e_pries.html", "the seed is shut"));
     char *seed = read_text(scratch_path("out/private/seed"));
     seed[strcspn(seed, "\n")] = '\0';
-    Run found = run_command(ARGV("grep", "-rlF", "-e", seed, "-e", scratch_path("tmp"), scratch_path("out")), NULL);
+    Run found = run_command(
+        ARGV("grep", "-rlF", "-e", seed, "-e", scratch_path("tmp"), scratch_path("out")), NULL);
     char *only = xformat("%s\n", scratch_path("out/private/seed"));
     assert_string_equal(found.out, only);
     run_free(&found);

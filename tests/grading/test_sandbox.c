@@ -32,28 +32,28 @@ static bool attempt(Isolation isolation, Cell cell, const char *what, const char
 {
     policy.isolation = isolation;
     Sandbox sandbox;
-    int error = sandbox_open(&sandbox, &policy);
+    assert_int_equal(sandbox_open(&sandbox, &policy), 0);
     char *path = xformat("%s/probe", sandbox.folder);
     char *in_build = strcmp(argument, "BUILD") == 0 ? xformat("%s/file", sandbox.build) : NULL;
     char *argv[] = {path, (char *)what, in_build ? in_build : (char *)argument, NULL};
-    Child child = {0};
-    if (!error) {
-        assert_true(file_write(path, probe.chars, probe.length) && chmod(path, 0755) == 0);
-        assert_int_equal(chmod(sandbox.build, 0777), 0);
-        error = cell == AS_TOOL ? child_start_tool(&child, argv) : child_start(&child, argv, 0);
-        Text output = {0};
-        assert_true(error || process_wait(&child, SECONDS, &output) == PROCESS_ENDED);
-        child_end(&child);
-        struct pollfd held = {child.fds[CHILD_STDOUT], POLLIN, 0};
-        assert_true(error || held.fd < 0 || (poll(&held, 1, 0) == 1 && held.revents & POLLHUP));
-        process_close(&child, &output);
-        free(output.chars);
-    }
+    assert_true(file_write(path, probe.chars, probe.length) && chmod(path, 0755) == 0);
+    assert_int_equal(chmod(sandbox.build, 0777), 0);
+    Child child;
+    int error = cell == AS_TOOL ? child_start_tool(&child, argv) : child_start(&child, argv, 0);
+    if (error)
+        fail_msg("isolation %d: %s", isolation, sandbox_complaint(&sandbox, strerror(error)));
+    Text output = {0};
+    assert_int_equal(process_wait(&child, SECONDS, &output), PROCESS_ENDED);
+    child_end(&child);
+    struct pollfd held = {child.fds[CHILD_STDOUT], POLLIN, 0};
+    assert_true(held.fd < 0 || (poll(&held, 1, 0) == 1 && held.revents & POLLHUP));
+    process_close(&child, &output);
     killed = sandbox.keepers.killed;
     sandbox_close(&sandbox);
+    free(output.chars);
     free(path);
     free(in_build);
-    return !error && child.status == 0;
+    return child.status == 0;
 }
 
 #define EACH_ISOLATION(isolation, last)                                                            \
@@ -210,12 +210,9 @@ static void memory_and_disk_are_limited(void **state)
 
 static void lay_out_files(void)
 {
-    static const char *const files[] = {"out/private/seed",
-                                        "scratch/other/first_barrier.cu",
-                                        "cache/program",
-                                        "opt/compiler",
-                                        "opt/class.zip",
-                                        "opt/course/solutions/answer",
+    static const char *const files[] = {"out/private/seed",       "scratch/other/first_barrier.cu",
+                                        "cache/program",          "opt/compiler",
+                                        "opt/class.zip",          "opt/course/solutions/answer",
                                         "opt/course/toolkit/nvcc"};
     umask(022);
     for (size_t i = 0; i < COUNT_OF(files); i++)
@@ -241,11 +238,13 @@ static bool find_isolations(void)
                                              scratch_path("opt/class.zip")))};
     // Whether bubblewrap runs is asked of it directly, so that a fault of ours is never a skip.
     bool root = geteuid() == 0;
-    Run plain = run_command(ARGV("sh", "-c", "bwrap --unshare-pid --unshare-net --ro-bind / / "
-                                             "--proc /proc true"),
+    Run plain = run_command(ARGV("sh", "-c",
+                                 "bwrap --unshare-pid --unshare-net --ro-bind / / "
+                                 "--proc /proc true"),
                             NULL);
-    Run mapped = run_command(ARGV("sh", "-c", "bwrap --unshare-all --unshare-user --ro-bind / / "
-                                              "--proc /proc true"),
+    Run mapped = run_command(ARGV("sh", "-c",
+                                  "bwrap --unshare-all --unshare-user --ro-bind / / "
+                                  "--proc /proc true"),
                              NULL);
     usable[ISOLATION_BUBBLEWRAP_AND_USER] = root && plain.status == 0;
     usable[ISOLATION_BUBBLEWRAP] = mapped.status == 0;
@@ -256,16 +255,6 @@ static bool find_isolations(void)
     run_free(&plain);
     run_free(&mapped);
     return root || usable[ISOLATION_BUBBLEWRAP];
-}
-
-static void a_harmless_program_runs(void **state)
-{
-    (void)state;
-    EACH_ISOLATION(isolation, ISOLATION_NONE)
-    {
-        assert_true(attempt(isolation, AS_PROGRAM, "nothing", ""));
-        assert_true(attempt(isolation, AS_TOOL, "nothing", ""));
-    }
 }
 
 static bool become_ordinary_user(void)
@@ -281,7 +270,6 @@ int main(int argc, char **argv)
 {
     (void)argv;
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_harmless_program_runs),
         cmocka_unit_test(no_secret_can_be_read),
         cmocka_unit_test(a_secret_among_what_is_shown_stays_hidden),
         cmocka_unit_test(a_user_is_tried_against_each_secret_beside_the_toolkit),

@@ -59,7 +59,7 @@ static char *try_shell(const Sandbox *sandbox, const Policy *policy)
               "printf '%s\\n' \"$p\"; fi; done",
               "sh");
     if (policy->isolation == ISOLATION_USER)
-        view_secrets(&policy->view, &command);
+        sight_secrets(&policy->sight, &command);
     LIST_PUSH(command, NULL);
     Text output = {0};
     char *fault = NULL;
@@ -193,7 +193,7 @@ static bool make_scratch(Policy *policy)
 char *policy_choose(Policy *policy, const char *const *secrets, uint64_t memory, bool unsafe)
 {
     *policy = (Policy){
-        .isolation = ISOLATION_NONE, .memory = memory, .lock = -1, .view = view_make(secrets)};
+        .isolation = ISOLATION_NONE, .memory = memory, .lock = -1, .sight = sight_make(secrets)};
     if (!make_scratch(policy))
         return xformat("cannot make a temporary folder: %s. Set TMPDIR to one that you can write.",
                        strerror(errno));
@@ -207,5 +207,5 @@ void policy_free(Policy *policy)
     close_fd(&policy->lock);
     free(policy->scratch);
     free(policy->bubblewrap);
-    view_free(&policy->view);
+    sight_free(&policy->sight);
 }

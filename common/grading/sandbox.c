@@ -55,13 +55,13 @@ static void add_bubblewrap(Arguments *command, const Sandbox *sandbox, const Pol
         LIST_PUSH(*command, xformat("%d", 2 * KEEPER_DISK_LIMIT));
     }
     ADD_WORDS(command, "--tmpfs", "/tmp");
-    view_mounts(&policy->view, command);
+    sight_mounts(&policy->sight, command);
     // The scratch folder may lie among what is shown, and holds other students' sandboxes.
     ADD_WORDS(command, "--tmpfs", policy->scratch, "--ro-bind", sandbox->folder, sandbox->folder);
     if (tools)
         ADD_WORDS(command, "--bind", sandbox->build, sandbox->build);
     ADD_WORDS(command, "--ro-bind", keeper_program(), KEEPER_INSIDE);
-    view_seal(&policy->view, command);
+    sight_seal(&policy->sight, command);
     ADD_WORDS(command, "--remount-ro", policy->scratch, "--remount-ro", "/dev", "--remount-ro", "/",
               "--chdir", "/", KEEPER_INSIDE);
 }

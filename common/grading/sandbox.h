@@ -8,7 +8,7 @@
 #ifndef SYNCLAB_GRADING_SANDBOX_H
 #define SYNCLAB_GRADING_SANDBOX_H
 
-#include "grading/view.h"
+#include "grading/sight.h"
 #include "runtime/child.h"
 
 /** From the strongest down. */
@@ -27,12 +27,12 @@ typedef struct {
     int lock;         ///< shows that `scratch` is in use
     char *bubblewrap; ///< its path, or NULL
     bool sized;       ///< it is new enough to limit the size of /tmp
-    View view;
+    Sight sight;
 } Policy;
 
 /** Finds the strongest isolation under which a small program really compiles and passes, so that
  * no student is blamed for the machine. With `unsafe` it tries ISOLATION_NONE alone. `secrets` are
- * as for view_make(). Returns NULL, or why there is none and what to do, to free. */
+ * as for sight_make(). Returns NULL, or why there is none and what to do, to free. */
 char *policy_choose(Policy *policy, const char *const *secrets, uint64_t memory, bool unsafe);
 /** Removes the scratch folder too. */
 void policy_free(Policy *policy);

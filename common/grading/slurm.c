@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "grading/view.h"
+#include "grading/sight.h"
 #include "harness/installation.h"
 #include "harness/process.h"
 #include "util/file.h"

@@ -103,7 +103,7 @@ static void a_user_is_tried_against_each_secret_beside_the_toolkit(void **state)
 {
     (void)state;
     Arguments paths = {0};
-    view_secrets(&policy.view, &paths);
+    sight_secrets(&policy.sight, &paths);
     Text list = {0};
     for (size_t i = 0; i < paths.count; i++)
         text_printf(&list, "%s\n", paths.items[i]);
@@ -234,7 +234,7 @@ static bool find_isolations(void)
     policy = (Policy){.memory = MEMORY,
                       .scratch = xstrdup(scratch_path("scratch")),
                       .bubblewrap = find_program("bwrap"),
-                      .view = view_make(ARGV(scratch_path("out"), scratch_path("opt/course"),
+                      .sight = sight_make(ARGV(scratch_path("out"), scratch_path("opt/course"),
                                              scratch_path("opt/class.zip")))};
     // Whether bubblewrap runs is asked of it directly, so that a fault of ours is never a skip.
     bool root = geteuid() == 0;

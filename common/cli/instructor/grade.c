@@ -7,7 +7,7 @@
 #include "cli/instructor.h"
 #include "grading/feedback.h"
 #include "grading/slurm.h"
-#include "grading/view.h"
+#include "grading/sight.h"
 #include "report/page.h"
 
 typedef struct {

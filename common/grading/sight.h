@@ -2,8 +2,8 @@
  * Which of the machine's files a sandbox sees: the system's and the toolchain's, read-only, and no
  * secret, even one that lies among them. A toolkit that lies within a secret is still seen.
  */
-#ifndef SYNCLAB_GRADING_VIEW_H
-#define SYNCLAB_GRADING_VIEW_H
+#ifndef SYNCLAB_GRADING_SIGHT_H
+#define SYNCLAB_GRADING_SIGHT_H
 
 #include "harness/compile.h"
 
@@ -16,18 +16,18 @@ typedef struct {
 } Place;
 
 /** Each place comes after those that hold it. */
-typedef LIST(Place) View;
+typedef LIST(Place) Sight;
 
 /** `secrets`, which ends in NULL, adds to the course, its solutions and the compile cache. */
-View view_make(const char *const *secrets);
-void view_free(View *view);
+Sight sight_make(const char *const *secrets);
+void sight_free(Sight *sight);
 
-/** Adds the options with which bubblewrap builds the view. */
-void view_mounts(const View *view, Arguments *options);
+/** Adds the options with which bubblewrap arranges that. */
+void sight_mounts(const Sight *sight, Arguments *options);
 /** Adds the options that make its empty folders read-only, once all else is mounted. */
-void view_seal(const View *view, Arguments *options);
+void sight_seal(const Sight *sight, Arguments *options);
 /** Adds the paths that a user with no namespace must be unable to open. */
-void view_secrets(const View *view, Arguments *paths);
+void sight_secrets(const Sight *sight, Arguments *paths);
 
 /** Adds copies of `words`, which ends in NULL. */
 void arguments_add(Arguments *arguments, const char *const *words);

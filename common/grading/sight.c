@@ -1,4 +1,4 @@
-#include "grading/view.h"
+#include "grading/sight.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -43,48 +43,48 @@ char *find_program(const char *name)
     return found;
 }
 
-static const Place *place_at(const View *view, const char *path)
+static const Place *place_at(const Sight *sight, const char *path)
 {
-    for (size_t i = 0; i < view->count; i++)
-        if (strcmp(view->items[i].path, path) == 0)
-            return &view->items[i];
+    for (size_t i = 0; i < sight->count; i++)
+        if (strcmp(sight->items[i].path, path) == 0)
+            return &sight->items[i];
     return NULL;
 }
 
 /* The first to claim a path keeps it, so secrets go in first. */
-static void add_place(View *view, PlaceKind kind, const char *path, const char *target)
+static void add_place(Sight *sight, PlaceKind kind, const char *path, const char *target)
 {
-    if (!place_at(view, path))
-        LIST_PUSH(*view, (Place){kind, xstrdup(path), xstrdup(target)});
+    if (!place_at(sight, path))
+        LIST_PUSH(*sight, (Place){kind, xstrdup(path), xstrdup(target)});
 }
 
-static void hide(View *view, const char *path)
+static void hide(Sight *sight, const char *path)
 {
     char *real = realpath(path, NULL);
     if (real)
-        add_place(view, PLACE_SECRET, real, NULL);
+        add_place(sight, PLACE_SECRET, real, NULL);
     free(real);
 }
 
 /* A second name becomes a link and not a second mount, which would show the secrets within. */
-static void show(View *view, const char *path)
+static void show(Sight *sight, const char *path)
 {
     char *real = *path == '/' ? realpath(path, NULL) : NULL;
     if (real && strcmp(real, "/") != 0) {
-        add_place(view, PLACE_SHOWN, real, NULL);
+        add_place(sight, PLACE_SHOWN, real, NULL);
         if (!strstr(path, "/.."))
-            add_place(view, PLACE_LINK, path, real);
+            add_place(sight, PLACE_LINK, path, real);
     }
     free(real);
 }
 
-static void show_list(View *view, const char *variable)
+static void show_list(Sight *sight, const char *variable)
 {
     char *list = xstrdup(getenv(variable));
     for (char *rest = list, *path; (path = strsep(&rest, ":"));) {
         for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
             path[end - 1] = '\0';
-        show(view, path);
+        show(sight, path);
     }
     free(list);
 }
@@ -95,42 +95,42 @@ static char *parent_of(const char *path)
 }
 
 /* For PREFIX/bin/gcc, all of PREFIX, unless that holds far more than a compiler. */
-static void show_prefix(View *view, const char *program)
+static void show_prefix(Sight *sight, const char *program)
 {
     char *bin = parent_of(program);
     char *prefix = *bin ? parent_of(bin) : xstrdup("");
     const char *home = getenv("HOME");
-    const Place *known = place_at(view, prefix);
+    const Place *known = place_at(sight, prefix);
     bool too_much = !*prefix || strcmp(path_base(bin), "bin") != 0 || !strcmp(prefix, "/tmp") ||
                     (home && path_is_within(home, prefix)) ||
                     (known && known->kind == PLACE_SECRET);
-    show(view, too_much ? program : prefix);
+    show(sight, too_much ? program : prefix);
     free(bin);
     free(prefix);
 }
 
-static void show_program(View *view, const char *name)
+static void show_program(Sight *sight, const char *name)
 {
     char *path = name && *name ? find_program(name) : NULL;
     char *real = path && *path == '/' ? realpath(path, NULL) : NULL;
     if (real) {
-        show_prefix(view, path);
-        show_prefix(view, real);
+        show_prefix(sight, path);
+        show_prefix(sight, real);
     }
     free(path);
     free(real);
 }
 
 /* The headers lead to the real toolkit when nvcc is a script that calls another. */
-static void show_toolkit(View *view)
+static void show_toolkit(Sight *sight)
 {
     const Toolkit *toolkit = installation_toolkit();
-    show_program(view, toolkit->nvcc);
-    show(view, toolkit->include);
+    show_program(sight, toolkit->nvcc);
+    show(sight, toolkit->include);
     const char *targets = strstr(toolkit->include, "/targets/");
     const char *end = targets ? targets : path_base(toolkit->include) - 1;
     char *nvcc = xformat("%.*s/bin/nvcc", (int)(end - toolkit->include), toolkit->include);
-    show_program(view, nvcc);
+    show_program(sight, nvcc);
     free(nvcc);
 }
 
@@ -142,7 +142,7 @@ static int by_depth(const void *a, const void *b)
     return longer ? longer : strcmp(first, second);
 }
 
-View view_make(const char *const *secrets)
+Sight sight_make(const char *const *secrets)
 {
     static const char *const system[] = {"/usr",
                                          "/bin",
@@ -154,18 +154,18 @@ View view_make(const char *const *secrets)
                                          "/etc/ld.so.conf.d",
                                          "/libx32",
                                          "/etc/alternatives"};
-    View view = {0};
+    Sight sight = {0};
     for (; *secrets; secrets++)
-        hide(&view, *secrets);
+        hide(&sight, *secrets);
     char *ours[] = {installation_file("."), installation_cache(),
                     xstrdup(installation_has_course() ? installation_course() : "")};
     for (size_t i = 0; i < COUNT_OF(ours); i++) {
-        hide(&view, ours[i]);
+        hide(&sight, ours[i]);
         free(ours[i]);
     }
     for (size_t i = 0; i < COUNT_OF(system); i++)
-        show(&view, system[i]);
-    show_toolkit(&view);
+        show(&sight, system[i]);
+    show_toolkit(&sight);
     const char *const tools[] = {installation_toolkit()->host_compiler,
                                  getenv("NVCC_CCBIN"),
                                  "gcc",
@@ -173,38 +173,38 @@ View view_make(const char *const *secrets)
                                  "ld",
                                  "addr2line"};
     for (size_t i = 0; i < COUNT_OF(tools); i++)
-        show_program(&view, tools[i]);
-    show_list(&view, "LD_LIBRARY_PATH");
-    show_list(&view, "SYNCLAB_SANDBOX_SHOW");
-    qsort(view.items, view.count, sizeof(Place), by_depth);
-    return view;
+        show_program(&sight, tools[i]);
+    show_list(&sight, "LD_LIBRARY_PATH");
+    show_list(&sight, "SYNCLAB_SANDBOX_SHOW");
+    qsort(sight.items, sight.count, sizeof(Place), by_depth);
+    return sight;
 }
 
-void view_free(View *view)
+void sight_free(Sight *sight)
 {
-    for (size_t i = 0; i < view->count; i++) {
-        free(view->items[i].path);
-        free(view->items[i].target);
+    for (size_t i = 0; i < sight->count; i++) {
+        free(sight->items[i].path);
+        free(sight->items[i].target);
     }
-    free(view->items);
-    *view = (View){0};
+    free(sight->items);
+    *sight = (Sight){0};
 }
 
 /* A place needs a mount only if the nearest that holds it would have it otherwise. */
-static bool needs_mount(const View *view, const Place *place)
+static bool needs_mount(const Sight *sight, const Place *place)
 {
     const Place *holder = NULL;
-    for (const Place *other = view->items; other < place; other++)
+    for (const Place *other = sight->items; other < place; other++)
         if (path_is_within(place->path, other->path))
             holder = other;
     bool seen = holder && holder->kind != PLACE_SECRET;
     return seen == (place->kind == PLACE_SECRET);
 }
 
-void view_mounts(const View *view, Arguments *options)
+void sight_mounts(const Sight *sight, Arguments *options)
 {
-    for (const Place *place = view->items; place < view->items + view->count; place++) {
-        if (!needs_mount(view, place))
+    for (const Place *place = sight->items; place < sight->items + sight->count; place++) {
+        if (!needs_mount(sight, place))
             continue;
         // The folders that bubblewrap makes unasked are shut to other users.
         ADD_WORDS(options, "--dir");
@@ -221,18 +221,18 @@ void view_mounts(const View *view, Arguments *options)
     }
 }
 
-void view_seal(const View *view, Arguments *options)
+void sight_seal(const Sight *sight, Arguments *options)
 {
-    for (const Place *place = view->items; place < view->items + view->count; place++)
-        if (place->kind == PLACE_SECRET && needs_mount(view, place) && is_folder(place->path))
+    for (const Place *place = sight->items; place < sight->items + sight->count; place++)
+        if (place->kind == PLACE_SECRET && needs_mount(sight, place) && is_folder(place->path))
             ADD_WORDS(options, "--remount-ro", place->path);
 }
 
 /* A folder that holds the toolchain must be open, so its other folders stand for it. */
-static void add_secret(const View *view, const char *path, Arguments *paths)
+static void add_secret(const Sight *sight, const char *path, Arguments *paths)
 {
     bool holds_tools = false;
-    for (const Place *place = view->items; place < view->items + view->count; place++) {
+    for (const Place *place = sight->items; place < sight->items + sight->count; place++) {
         if (place->kind != PLACE_SECRET && strcmp(place->path, path) == 0)
             return;
         holds_tools |= place->kind != PLACE_SECRET && path_is_within(place->path, path);
@@ -245,15 +245,15 @@ static void add_secret(const View *view, const char *path, Arguments *paths)
     for (struct dirent *entry; (entry = readdir(folder));) {
         char *inner = xformat("%s/%s", path, entry->d_name);
         if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 && is_folder(inner))
-            add_secret(view, inner, paths);
+            add_secret(sight, inner, paths);
         free(inner);
     }
     closedir(folder);
 }
 
-void view_secrets(const View *view, Arguments *paths)
+void sight_secrets(const Sight *sight, Arguments *paths)
 {
-    for (const Place *place = view->items; place < view->items + view->count; place++)
+    for (const Place *place = sight->items; place < sight->items + sight->count; place++)
         if (place->kind == PLACE_SECRET)
-            add_secret(view, place->path, paths);
+            add_secret(sight, place->path, paths);
 }

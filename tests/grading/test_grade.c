@@ -68,8 +68,7 @@ static void make_class(void)
             xformat("#line 1 \"%s\"\n#error here\n", scratch_path("out/private/seed")));
     hand_in("class/e_pries", prying("out"));
     hand_in("class/f_unsupported",
-            with_function("__global__ void kernel() { asm volatile(\"pmevent 1;\"); }",
-                          "kernel<<<1, 1>>>();"));
+            with_function("cudaGraph_t graph;", "cudaGraphCreate(&graph, 0);"));
     hand_in("class/g_greedy",
             with_function("", "memset(malloc(300 << 20), 1, 300 << 20); sleep(60);"));
 }
@@ -145,7 +144,7 @@ static void a_killed_run_is_resumed_with_no_work_done_twice(void **state)
 static void what_is_undecided_is_listed(void **state)
 {
     (void)state;
-    assert_true(file_says("out/attention.csv", "pmevent"));
+    assert_true(file_says("out/attention.csv", "cudaGraphCreate"));
     assert_true(file_says("out/attention.csv", "over 256 MB"));
     assert_true(file_says("out/feedback/g_greedy.html", "left to your instructor"));
     assert_true(file_says("out/feedback/f_unsupported.html", "left to your instructor"));

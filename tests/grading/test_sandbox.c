@@ -235,7 +235,7 @@ static bool find_isolations(void)
                       .scratch = xstrdup(scratch_path("scratch")),
                       .bubblewrap = find_program("bwrap"),
                       .sight = sight_make(ARGV(scratch_path("out"), scratch_path("opt/course"),
-                                             scratch_path("opt/class.zip")))};
+                                               scratch_path("opt/class.zip")))};
     // Whether bubblewrap runs is asked of it directly, so that a fault of ours is never a skip.
     bool root = geteuid() == 0;
     Run plain = run_command(ARGV("sh", "-c",

@@ -6,8 +6,8 @@
 
 #include "cli/instructor.h"
 #include "grading/feedback.h"
-#include "grading/slurm.h"
 #include "grading/sight.h"
+#include "grading/slurm.h"
 #include "report/page.h"
 
 typedef struct {

@@ -99,6 +99,9 @@ unsigned stages_passed(const Lab *lab)
     }
     Result result = judge_own_file(lab, &(Options){0});
     passed = result_stages_passed(&result);
+    if (result.verdict == VERDICT_INCONCLUSIVE)
+        warn_user("stage %u of %s could not be judged: %s.", passed + 1, lab->name,
+                  result.findings.items[0]->title);
     result_free(&result);
     return passed;
 }

@@ -91,23 +91,38 @@ void page_tab(Page *page, unsigned column)
     page_add(page, INK_PLAIN, "%*s", (int)((column > least ? column : least) - page->column), "");
 }
 
+/* Of the words at `words`, the length of as many as fit in `room` columns, and at least one. */
+static int fitting_length(const char *words, unsigned room)
+{
+    size_t length = 0;
+    for (unsigned used = 0;;) {
+        size_t gap = strspn(words + length, " ");
+        size_t more = gap + strcspn(words + length + gap, " \n");
+        char *word = xformat("%.*s", (int)more, words + length);
+        used += page_measure(word);
+        free(word);
+        if (more == gap || (length && used > room))
+            return (int)length;
+        length += more;
+    }
+}
+
 /* Wraps up to the next newline, and returns where that is. */
 static const char *wrap_line(Page *page, unsigned indent, Ink ink, const char *words)
 {
     for (bool first = true;; first = false) {
         unsigned gap = (unsigned)strspn(words, " ");
         words += gap;
-        int length = (int)strcspn(words, " \n");
-        if (!length)
+        if (!*words || *words == '\n')
             return words;
-        char *word = xformat("%.*s", length, words);
         if (first)
             indent += gap;
-        else if (page->column + gap + page_measure(word) > page->width)
+        else
             page_newline(page);
         page_add(page, INK_PLAIN, "%*s", (int)(page->column ? gap : indent), "");
-        page_add(page, ink, "%s", word);
-        free(word);
+        int length =
+            fitting_length(words, page->width > page->column ? page->width - page->column : 0);
+        page_add(page, ink, "%.*s", length, words);
         words += length;
     }
 }

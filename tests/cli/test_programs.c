@@ -4,6 +4,7 @@
 
 #include "support/support.h"
 #include "util/alloc.h"
+#include "util/text.h"
 
 static void output_passes_through_once(void **state)
 {
@@ -176,15 +177,22 @@ static void what_needs_other_flags_is_no_compile_error(void **state)
 static void every_command_has_help(void **state)
 {
     (void)state;
-    static const char *const commands[] = {"check", "hint", "nvcc", "stages", "docs", "test"};
     Run overview = run_synclab("--help");
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        Run run = run_synclab(commands[i], "--help");
-        assert_int_equal(run.status, 0);
-        assert_contains(run.out, "usage: ");
-        assert_contains(overview.out, commands[i]);
-        run_free(&run);
+    size_t count = 0;
+    for (const char *entry = overview.out; (entry = strstr(entry, "\n  ")); entry++) {
+        char *name =
+            xformat("%.*s", (int)strspn(entry + 3, "abcdefghijklmnopqrstuvwxyz-"), entry + 3);
+        if (*name) {
+            Run run = run_synclab(name, "--help");
+            assert_int_equal(run.status, 0);
+            assert_contains(run.out, "usage: ");
+            assert_contains(run.out, name);
+            run_free(&run);
+            count++;
+        }
+        free(name);
     }
+    assert_true(count >= 11);
     run_free(&overview);
 }
 

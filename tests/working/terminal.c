@@ -34,9 +34,11 @@ static _Noreturn void be_shell(int device, char *const *argv)
     int status = 0;
     while (waitpid(job, &status, WUNTRACED) == job && WIFSTOPPED(status)) {
         char line[16];
+        tcsetpgrp(STDIN_FILENO, getpgrp());
         dprintf(STDOUT_FILENO, "[stopped]");
-        if (read(STDIN_FILENO, line, sizeof line) > 0)
-            kill(-job, SIGCONT);
+        bool resumed = read(STDIN_FILENO, line, sizeof line) > 0;
+        tcsetpgrp(STDIN_FILENO, job);
+        kill(-job, resumed ? SIGCONT : SIGKILL);
     }
     dprintf(STDOUT_FILENO, "[ended]");
     _exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));

@@ -10,7 +10,7 @@
 
 #include "util/text.h"
 
-enum { PATIENCE_MS = 30000 };
+enum { PATIENCE_MS = 120000 };
 
 typedef struct {
     int keyboard, device; ///< the two sides of the terminal

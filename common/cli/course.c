@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "harness/installation.h"
+#include "harness/settings.h"
 #include "util/file.h"
 
 const char *course_root(void)
@@ -60,13 +61,6 @@ static const char *short_name(const Lab *lab)
     return strchr(lab->name, '_') + 1;
 }
 
-static bool is_named(const Lab *lab, const char *word)
-{
-    if (*word && !word[strspn(word, "0123456789")])
-        return strtoul(word, NULL, 10) == strtoul(lab->name, NULL, 10);
-    return strcasecmp(word, lab->name) == 0 || strcasecmp(word, short_name(lab)) == 0;
-}
-
 /* `real` is the lab's own file, or a folder with the lab's name. */
 static bool is_at(const Lab *lab, const char *real)
 {
@@ -82,7 +76,7 @@ const Lab *find_lab(const char *word)
 {
     char *real = realpath(word, NULL);
     const Lab *const *lab = course_labs;
-    while (*lab && !is_named(*lab, word) && !(real && is_at(*lab, real)))
+    while (*lab && !lab_is_named(*lab, word) && !(real && is_at(*lab, real)))
         lab++;
     free(real);
     return *lab;

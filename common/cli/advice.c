@@ -4,7 +4,9 @@
 #include <unistd.h>
 
 #include "cli/course.h"
+#include "cli/picture.h"
 #include "cli/saved.h"
+#include "harness/installation.h"
 #include "harness/source.h"
 #include "report/report.h"
 #include "util/shell.h"
@@ -105,15 +107,27 @@ static void add_unused_main(Page *page, const Result *result)
     free(source.chars);
 }
 
-void print_result(const Result *result, const char *file, bool all_findings)
+void print_result(const Result *result, const char *file, bool all_findings, const char *picture)
 {
+    char *manual = installation_file("docs");
     char *again = command_again(result, file);
     Page page = page_for(stdout);
-    report_terminal(&page, result, &(ReportStyle){front_door(), again, all_findings});
+    report_terminal(&page, result,
+                    &(ReportStyle){front_door(), again, all_findings, manual, picture});
     if (result->lab)
         add_unused_main(&page, result);
     if (result->verdict == VERDICT_FAIL && !result->options.gpu && result_counts(result))
         add_way_back(&page, result);
     page_flush(&page, stdout);
     free(again);
+    free(manual);
+}
+
+Result report_own_file(const Lab *lab)
+{
+    Result result = judge_own_file(lab, &(Options){.pictures = pictures_wanted()});
+    char *picture = picture_write(&result);
+    print_result(&result, NULL, false, picture);
+    free(picture);
+    return result;
 }

@@ -42,8 +42,11 @@ const Lab *current_lab(void);
 /** Whether a result is of the student's own file, and holds for it as a plain check's would. */
 bool result_counts(const Result *result);
 
-/** Prints a result for the terminal. `file` is the value of `--file`, or NULL. */
-void print_result(const Result *result, const char *file, bool all_findings);
+/** Prints a result for the terminal. `file` is the value of `--file`, and `picture` is where the
+ * HTML report is. Either may be NULL. */
+void print_result(const Result *result, const char *file, bool all_findings, const char *picture);
+/** Judges the student's own file, writes its HTML report and prints the result. */
+Result report_own_file(const Lab *lab);
 /** Adds an indented line that names a file. Takes `path`. */
 void add_path(Page *page, const char *label, char *path);
 /** Adds an indented line with a command to copy, such as "restore 01", which is never wrapped. */

@@ -80,9 +80,8 @@ void add_congratulations(Page *page)
 
 static Verdict add_next_step(Page *page, const Lab *lab)
 {
-    Result result = judge_own_file(lab, &(Options){0});
+    Result result = report_own_file(lab);
     Verdict verdict = result.verdict;
-    print_result(&result, NULL, false);
     result_free(&result);
     page_newline(page);
     if (verdict == VERDICT_FAIL)

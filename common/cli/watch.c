@@ -47,9 +47,8 @@ static const Lab *unfinished_after(const Lab *lab)
 /* Returns how many stages pass. */
 static unsigned report_on(const Lab *lab)
 {
-    Result result = judge_own_file(lab, &(Options){0});
+    Result result = report_own_file(lab);
     unsigned passed = result_stages_passed(&result);
-    print_result(&result, NULL, false);
     putchar('\n');
     result_free(&result);
     return passed;

@@ -9,6 +9,7 @@
 #include "harness/installation.h"
 #include "harness/source.h"
 #include "report/report.h"
+#include "util/file.h"
 #include "util/shell.h"
 
 void add_path(Page *page, const char *label, char *path)

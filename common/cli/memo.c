@@ -11,7 +11,6 @@
 #include "harness/installation.h"
 #include "harness/source.h"
 #include "util/file.h"
-#include "util/interrupt.h"
 #include "util/map.h"
 #include "util/sha256.h"
 
@@ -78,9 +77,7 @@ void memo_store(const char *path, unsigned passed)
         return;
     char *entry = entry_path(path, true);
     char *line = xformat("%s %u", key.hex, passed);
-    sigset_t before = interrupts_defer();
     file_replace(entry, line, strlen(line));
-    interrupts_resume(&before);
     free(entry);
     free(line);
 }

@@ -71,26 +71,11 @@ static bool make_folder(const Lab *lab)
 /* The bytes must be on the disk before the student's own file is given up. */
 static bool store(const char *path, const Text *bytes)
 {
-    sigset_t before = interrupts_defer();
     int fd = file_replace(path, bytes->chars, bytes->length) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     bool stored = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
     if (fd >= 0)
         close(fd);
-    interrupts_resume(&before);
     return stored;
-}
-
-bool file_holds(const char *path, const Text *bytes)
-{
-    Text stored = {0};
-    bool same = file_read(path, bytes->length, &stored) && same_bytes(&stored, bytes);
-    free(stored.chars);
-    return same;
-}
-
-bool same_bytes(const Text *a, const Text *b)
-{
-    return a->length == b->length && (!a->length || memcmp(a->chars, b->chars, a->length) == 0);
 }
 
 bool saved_keep(const Lab *lab, unsigned stages, const Text *bytes)

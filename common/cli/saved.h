@@ -29,8 +29,4 @@ bool saved_keep(const Lab *lab, unsigned stages, const Text *bytes);
 /** Keeps `bytes` as a new backup. Returns its number, or 0. */
 unsigned saved_back_up(const Lab *lab, const Text *bytes);
 
-bool same_bytes(const Text *a, const Text *b);
-/** Whether the file can be read, and is exactly `bytes`. */
-bool file_holds(const char *path, const Text *bytes);
-
 #endif

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "util/alloc.h"
+#include "util/interrupt.h"
 
 bool file_read_fd(int fd, size_t limit, Text *text)
 {
@@ -41,6 +42,14 @@ bool file_read(const char *path, size_t limit, Text *text)
     return ok;
 }
 
+bool file_holds(const char *path, const Text *bytes)
+{
+    Text stored = {0};
+    bool same = file_read(path, bytes->length, &stored) && same_bytes(&stored, bytes);
+    free(stored.chars);
+    return same;
+}
+
 bool file_write(const char *path, const void *bytes, size_t size)
 {
     FILE *file = fopen(path, "wbe");
@@ -55,10 +64,12 @@ bool file_replace(const char *path, const void *bytes, size_t size)
     static atomic_uint drafts;
     int folder_length = (int)(path_base(path) - path);
     char *draft = xformat("%.*s.draft-%ld-%u", folder_length, path, (long)getpid(), drafts++);
+    sigset_t before = interrupts_defer();
     bool ok = file_write(draft, bytes, size) && rename(draft, path) == 0;
     int reason = errno;
     if (!ok)
         unlink(draft);
+    interrupts_resume(&before);
     free(draft);
     errno = reason;
     return ok;

@@ -13,9 +13,11 @@
 bool file_read(const char *path, size_t limit, Text *text);
 /** The same, from a descriptor to its end. */
 bool file_read_fd(int fd, size_t limit, Text *text);
+/** Whether the file can be read, and is exactly `bytes`. */
+bool file_holds(const char *path, const Text *bytes);
 bool file_write(const char *path, const void *bytes, size_t size);
 /** Writes a draft beside `path` and renames it, so a reader or a kill sees the old file or the new
- * one, never a part. */
+ * one, never a part. Ctrl-C leaves no draft. */
 bool file_replace(const char *path, const void *bytes, size_t size);
 /** The part of `path` after its last slash. */
 const char *path_base(const char *path);

@@ -43,6 +43,11 @@ void text_printf(Text *text, const char *format, ...)
     va_end(args);
 }
 
+bool same_bytes(const Text *a, const Text *b)
+{
+    return a->length == b->length && (!a->length || memcmp(a->chars, b->chars, a->length) == 0);
+}
+
 char *text_take(Text *text)
 {
     char *chars = text->chars ? text->chars : xstrdup("");

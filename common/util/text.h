@@ -5,6 +5,7 @@
 #define SYNCLAB_UTIL_TEXT_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
@@ -20,6 +21,7 @@ void text_printf(Text *text, const char *format, ...) PRINTF_LIKE(2);
 void text_vprintf(Text *text, const char *format, va_list args);
 /** Hands the string, never NULL, to the caller and leaves `text` empty. */
 char *text_take(Text *text);
+bool same_bytes(const Text *a, const Text *b);
 
 /** Formats into a new string that the caller frees. */
 char *xformat(const char *format, ...) PRINTF_LIKE(1);

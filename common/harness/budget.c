@@ -36,11 +36,14 @@ static char *describe_line(const LineCost *line, Cost cost, uint64_t spent)
     text_printf(&text, "%" PRIu64 " of them come from this line", spent);
     const WarpRequest *shared = &line->worst_shared.request, *global = &line->worst_global.request;
     if (cost == COST_CONFLICTS)
-        text_printf(&text, "; its worst request takes %u passes, where %u would do",
+        text_printf(&text, "; its worst request takes %u passes where %u would do",
                     request_passes(shared), request_passes(shared) - request_conflicts(shared));
     if (cost == COST_SECTORS && line->counts.of[COST_EXCESS_SECTORS])
-        text_printf(&text, "; its worst request touches %u sectors, where %u would do",
-                    request_sectors(global), request_least_sectors(global));
+        text_printf(&text,
+                    "; its worst request, of %u bytes a lane, touches %u sectors where %u would do",
+                    global->size, request_sectors(global), request_least_sectors(global));
+    if (cost == COST_GLOBAL_REQUESTS)
+        text_printf(&text, ", which moves %u bytes a lane", global->size);
     return text_take(&text);
 }
 

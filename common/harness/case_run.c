@@ -33,7 +33,7 @@ static bool is_left(const Stage *stage, const Finding *finding)
 static void add_trial(CaseRun *run, char *const *argv, bool optimised, SimSchedule schedule)
 {
     SessionConfig config = session_config(run->options, argv, schedule);
-    config.sim.profiles = optimised;
+    config.sim.profiles = config.sim.excuses_early_reads = optimised;
     config.sim.lanes_stay_apart = schedule.order == SIM_DESCENDING;
     config.sim.sm_count = FIRST_SET(run, sm_count);
     config.sim.blocks_per_sm = FIRST_SET(run, blocks_per_sm);

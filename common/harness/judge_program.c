@@ -104,7 +104,7 @@ static void run_schedules(Result *result, char *const *argv, char *const *measur
     if (measured) {
         *last = (ProgramRun){session_config(options, measured, (SimSchedule){SIM_LOCKSTEP}),
                              &recording};
-        last->config.sim.profiles = true;
+        last->config.sim.profiles = last->config.sim.excuses_early_reads = true;
         count++;
     }
     parallel_for(runs, count, sizeof *runs, run_once);

@@ -191,6 +191,8 @@ void flow_mark_accesses(const Flow *flow)
             mark_bulk(instr, previous_copy);
         previous_copy = instr->copies ? instr : NULL;
         Address address = flow_trace_address(flow, instr);
+        instr->fixed = address.root.kind == PTX_CONSTANT && !address.indexed &&
+                       flow->module->constants.items[address.root.index].base == PTX_OF_VARIABLE;
         if (address.root.kind == PTX_FRAME && address.indexed && address.offset < PTX_MAX_FRAME)
             instr->target = address.root.index + (uint32_t)address.offset;
     }

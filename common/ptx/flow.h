@@ -57,8 +57,8 @@ Address flow_trace_address(const Flow *flow, const PtxInstr *access);
 
 /** Sets PtxInstr::polls, PtxInstr::seeds, PtxInstr::used and PtxInstr::returned. */
 void flow_mark_polls(const Flow *flow);
-/** Sets PtxInstr::copies and PtxInstr::in_bulk, and gives each access that indexes local memory the
- * offset that it starts from, as its `target`. */
+/** Sets PtxInstr::copies, PtxInstr::in_bulk and PtxInstr::fixed, and gives each access that indexes
+ * local memory the offset that it starts from, as its `target`. */
 void flow_mark_accesses(const Flow *flow);
 /** Sets PtxInstr::rank, and PtxInstr::joins where lanes leave a loop. */
 void flow_rank_blocks(const Flow *flow);

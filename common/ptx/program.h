@@ -62,6 +62,7 @@ typedef struct {
     uint32_t rank;       ///< of lanes that have parted, the lowest goes first. All are 0 with `-G`.
     uint8_t merged_size; ///< the bytes of the wide access, in the first of those merged into it
     bool merged : 1;     ///< ptxas would make it part of a wider access to shared memory
+    bool fixed : 1;      ///< an access to one place in a variable, whichever thread makes it
     bool joins : 1;      ///< paths meet here, so lanes that parted may run on together
     bool polls : 1;      ///< a load, atomic or call whose result decides whether its loop goes on
     bool seeds : 1;      ///< a load that gives a compare-and-swap loop its first guess

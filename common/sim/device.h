@@ -59,6 +59,10 @@ typedef struct {
     uint64_t step_limit;    ///< warp instructions that may pass with no block finishing
     uint64_t memory_limit;  ///< bytes that this process may keep resident
     bool profiles;          ///< tell listeners of every instruction, which is slower
+    /** An optimiser may read a fixed place in a variable ahead of the test that guards the read,
+     * and drop the value. This keeps all such reads out of races, which a `-G` run must then look
+     * for. */
+    bool excuses_early_reads;
     /** `__activemask()` names only lanes that have kept to one path since they last synchronised,
      * as on a GPU that does not bring them back together after a branch. */
     bool lanes_stay_apart;

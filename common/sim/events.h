@@ -81,7 +81,9 @@ typedef struct {
     uint32_t size; ///< a power of two, to which the address is aligned
     bool acquires, releases;
     bool observes; ///< the thread gets the old value: true of all reads and updates but `red`
-    bool seeds;    ///< a read that gives a compare-and-swap loop its first guess
+    /** A plain read that the source may not make: see SimConfig::excuses_early_reads. */
+    bool excused;
+    bool seeds; ///< a read that gives a compare-and-swap loop its first guess
 } SimOperation;
 
 /** A valid access to one object in global or shared memory, which has just been made. */

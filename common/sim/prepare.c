@@ -132,6 +132,9 @@ static StepFunction *prepare_memory(SimDevice *device, const Code *code, Step *s
     memory.array = indexed_array(code->function, step->instr);
     memory.operation.size = (uint32_t)memory.element_size * memory.elements;
     memory.operation.seeds = step->instr->seeds;
+    memory.operation.excused = device->config.excuses_early_reads && step->instr->fixed &&
+                               !code->module->ptx->is_debug && memory.operation.kind == SIM_READ &&
+                               memory.operation.strength == SIM_PLAIN;
     /* The toolkit builds some atomic functions from such a loop, and all of it is their work. */
     if (step->instr->seeds && is_in_toolkit(code->module, step->instr))
         memory.operation.strength = SIM_ATOMIC;

@@ -54,7 +54,8 @@ static void sums_in_parallel(Budget *budget, const Case *input)
 
 static void no_divergence(Budget *budget, const Case *input)
 {
-    if (!budget_speed_basics(budget, input))
+    budget_speed_basics(budget, input);
+    if (!is_graded(budget, input))
         return;
     sums_in_parallel(budget, input);
     budget_cost(budget, COST_DIVERGENT, NULL, DIVERGENT_PER_WARP * busy_warps(budget, input),
@@ -64,7 +65,7 @@ static void no_divergence(Budget *budget, const Case *input)
 static void no_bank_conflicts(Budget *budget, const Case *input)
 {
     no_divergence(budget, input);
-    if (input->variant & SPEED_MEASURED)
+    if (is_graded(budget, input))
         budget_cost(budget, COST_CONFLICTS, NULL, CONFLICTS_PER_WARP * busy_warps(budget, input),
                     "bank conflicts", "lanes that use different banks");
 }
@@ -72,7 +73,7 @@ static void no_bank_conflicts(Budget *budget, const Case *input)
 static void many_items(Budget *budget, const Case *input)
 {
     no_bank_conflicts(budget, input);
-    if (input->n != LARGE)
+    if (!is_graded(budget, input) || input->n != LARGE)
         return;
     budget_limit(budget, budget->costs.threads, input->n / VALUES_PER_THREAD + SPARE_THREADS,
                  "threads", "at least four values a thread");
@@ -83,7 +84,7 @@ static void many_items(Budget *budget, const Case *input)
 static void vectors_and_shuffles(Budget *budget, const Case *input)
 {
     many_items(budget, input);
-    if (input->n != LARGE)
+    if (!is_graded(budget, input) || input->n != LARGE)
         return;
     const char *shuffles = "shuffles in place of the tree in shared memory";
     budget_cost(budget, COST_GLOBAL_REQUESTS, "values", input->n / VALUES_PER_REQUEST * 5 / 4,
@@ -101,33 +102,35 @@ const Lab lab_10_fast_reduce = {
     .plan = plan_sum,
     // A grid that is sized to fill the GPU then has many values a thread at the sizes that we run.
     .simulation = {.sm_count = 4},
-    .stages = {{.name = "divergence",
-                .task = "Give each step of the tree to the block's first threads.",
-                .cases = CASES({.n = 1000}, {.n = 0}, {.n = 1}, {.n = 33}, {.n = 256},
-                               {.n = 257, SKEW(1)}, {.n = 4099, .twice = true},
-                               {.n = SMALL, .variant = SPEED_MEASURED}),
-                .gpu_cases = CASES({.n = (1 << 24) + 1, .twice = true}),
-                .budget = no_divergence,
-                .optimised = true},
-               {.name = "bank conflicts",
-                .task = "Let neighbouring lanes use neighbouring words of shared memory.",
-                .cases = CASES({.n = 511}),
-                .budget = no_bank_conflicts,
-                .optimised = true},
-               {.name = "many values a thread",
-                .task =
-                    "Have each thread add up many values before the tree, with coalesced loads.",
-                .cases = CASES({.n = 8191}, {.n = 70001, SKEW(3)},
-                               {.n = LARGE, .variant = SPEED_MEASURED, .typical = true}),
-                .gpu_cases = CASES({.n = 1 << 28}, {.n = (UINT64_C(1) << 31) + 5}),
-                .budget = many_items,
-                .optimised = true},
-               {.name = "vectors and shuffles",
-                .task =
-                    "Load 16 bytes at a time, from any pointer, and add within a warp by shuffles.",
-                .cases = CASES({.n = 2, SKEW(1)}, {.n = 3, SKEW(1)}, {.n = 4}, {.n = 7, SKEW(2)},
-                               {.n = 4096, SKEW(3)}, {.n = 16386, SKEW(2)}),
-                .gpu_cases = CASES({.n = (1 << 28) + 3, SKEW(3)}),
-                .budget = vectors_and_shuffles,
-                .optimised = true}},
+    .stages =
+        {{.name = "divergence",
+          .task = "Give each step of the tree to the block's first threads.",
+          .cases = CASES({.n = 1000}, {.n = 0}, {.n = 1}, {.n = 33}, {.n = 256},
+                         {.n = 257, SKEW(1)}, {.n = 4099, .twice = true},
+                         {.n = SMALL, .variant = SPEED_GRADED, .simulation = {.lockstep = true}}),
+          .gpu_cases = CASES({.n = (1 << 24) + 1, .twice = true}),
+          .budget = no_divergence,
+          .optimised = true},
+         {.name = "bank conflicts",
+          .task = "Let neighbouring lanes use neighbouring words of shared memory.",
+          .cases = CASES({.n = 511}),
+          .budget = no_bank_conflicts,
+          .optimised = true},
+         {.name = "many values a thread",
+          .task = "Have each thread add up many values before the tree, with coalesced loads.",
+          .cases = CASES({.n = 8191}, {.n = 70001, SKEW(3)},
+                         {.n = LARGE,
+                          .variant = SPEED_GRADED,
+                          .simulation = {.lockstep = true},
+                          .typical = true}),
+          .gpu_cases = CASES({.n = 1 << 28}, {.n = (UINT64_C(1) << 31) + 5}),
+          .budget = many_items,
+          .optimised = true},
+         {.name = "vectors and shuffles",
+          .task = "Load 16 bytes at a time, from any pointer, and add within a warp by shuffles.",
+          .cases = CASES({.n = 2, SKEW(1)}, {.n = 3, SKEW(1)}, {.n = 4}, {.n = 7, SKEW(2)},
+                         {.n = 4096, SKEW(3)}, {.n = 16386, SKEW(2)}),
+          .gpu_cases = CASES({.n = (1 << 28) + 3, SKEW(3)}),
+          .budget = vectors_and_shuffles,
+          .optimised = true}},
 };

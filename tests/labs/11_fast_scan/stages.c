@@ -4,7 +4,7 @@
  * words of global memory that atomic writes change. */
 #include "common/speed.h"
 
-enum { MEASURED = 1 << 19 };
+enum { GRADED = 1 << 19 };
 enum { DEEP = SPEED_OWN }; // Case::variant: even large tiles are many
 
 enum {
@@ -56,20 +56,22 @@ static void single_pass(Budget *budget, const Case *input)
                    "Too few links are published. Each tile needs one, written with an atomic.");
 }
 
-/* The margin is for a last tile that goes a value at a time. Eight-byte accesses, or two quads side
- * by side for each thread, come to twice the least. */
+/* Eight-byte accesses, or two quads side by side for each thread, come to twice the least. The
+ * margin is for a last tile that goes a value at a time, and for one row in four that nvcc splits.
+ */
 static void limit_accesses(Budget *budget, const Case *input, const char *array,
                            const char *sectors, const char *requests)
 {
-    if (!budget_cost(budget, COST_SECTORS, array, input->n / VALUES_PER_SECTOR * 3 / 2, sectors,
+    if (!budget_cost(budget, COST_SECTORS, array, input->n / VALUES_PER_SECTOR * 15 / 8, sectors,
                      "coalesced accesses"))
-        budget_cost(budget, COST_GLOBAL_REQUESTS, array, input->n / VALUES_PER_REQUEST * 3 / 2,
+        budget_cost(budget, COST_GLOBAL_REQUESTS, array, input->n / VALUES_PER_REQUEST * 15 / 8,
                     requests, "16-byte accesses");
 }
 
 static void coalesced(Budget *budget, const Case *input)
 {
-    if (!budget_speed_basics(budget, input))
+    budget_speed_basics(budget, input);
+    if (!is_graded(budget, input))
         return;
     single_pass(budget, input);
     limit_accesses(budget, input, "values", "sectors of values", "requests to values");
@@ -99,16 +101,16 @@ static void limit_reach(Budget *budget)
 static void warp_look_back(Budget *budget, const Case *input)
 {
     coalesced(budget, input);
-    if (input->variant & SPEED_MEASURED && budget->order == SIM_LOCKSTEP)
+    if (is_graded(budget, input))
         limit_trips(budget);
-    if (input->variant & (SPEED_MEASURED | DEEP) && budget->order == SIM_ASCENDING)
+    if (input->variant & (SPEED_GRADED | DEEP) && budget->order == SIM_ASCENDING)
         limit_reach(budget);
 }
 
 static void large_tiles(Budget *budget, const Case *input)
 {
     warp_look_back(budget, input);
-    if (!(input->variant & SPEED_MEASURED))
+    if (!is_graded(budget, input))
         return;
     if (!budget_cost(budget, COST_SIGNAL_WORDS, NULL, input->n / LARGE_TILE + SPARE_WORDS, "links",
                      "tiles of at least 8,192 values"))
@@ -129,8 +131,8 @@ const Lab lab_11_fast_scan = {
               CASES({.n = 5000}, {.n = 0}, {.n = 1}, {.n = 131, SKEWS(3, 3)}, {.n = 4096},
                     {.n = 33001, SKEWS(1, 0)}, {.n = 32770, SKEWS(0, 2)},
                     {.n = 70003, .twice = true, .simulation = {.sm_count = 2, .blocks_per_sm = 1}},
-                    {.n = MEASURED,
-                     .variant = SPEED_MEASURED,
+                    {.n = GRADED,
+                     .variant = SPEED_GRADED,
                      .typical = true,
                      .simulation = {.lockstep = true, .overtaking = true}}),
           .gpu_cases = CASES({.n = (1 << 24) + 1, .twice = true}),

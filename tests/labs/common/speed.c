@@ -17,14 +17,17 @@ uint64_t output_skew(const Case *input)
     return input->variant >> SKEW_BITS & SKEW_MASK;
 }
 
-bool budget_speed_basics(Budget *budget, const Case *input)
+bool is_graded(const Budget *budget, const Case *input)
+{
+    return input->variant & SPEED_GRADED && budget->order == SIM_LOCKSTEP;
+}
+
+void budget_speed_basics(Budget *budget, const Case *input)
 {
     budget_intact(budget, "values");
     budget_ordered_hand_offs(budget);
     budget_limit(budget, budget->runtime.copied, SPARE_COPY, "bytes copied within the device",
                  "the input read where it lies");
-    if (!(input->variant & SPEED_MEASURED))
-        return false;
-    budget_shared_among_blocks(budget, input->n * sizeof(uint32_t));
-    return true;
+    if (is_graded(budget, input))
+        budget_shared_among_blocks(budget, input->n * sizeof(uint32_t));
 }

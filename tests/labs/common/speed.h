@@ -8,7 +8,7 @@
 
 /** Flags of Case::variant. Its low four bits say how many elements the input and the output start
  * past a 16-byte boundary. A lab's own flags start at SPEED_OWN. */
-enum { SPEED_MEASURED = 16, SPEED_OWN = 32 };
+enum { SPEED_GRADED = 16, SPEED_OWN = 32 };
 
 #define SKEW(in) .variant = (in), .note = "skew " #in
 #define SKEWS(in, out) .variant = (in) | (out) << 2, .note = "skews " #in " and " #out
@@ -20,8 +20,9 @@ enum { VALUES_PER_REQUEST = 128, VALUES_PER_SECTOR = 8 };
 Buffer *plan_skewed_values(Plan *plan, const Case *input, uint64_t n);
 uint64_t output_skew(const Case *input);
 
-/** What holds in every case: the input is left intact and not copied, and hand-offs are ordered.
- * Returns whether this is a case whose costs are graded, and which many blocks must then share. */
-bool budget_speed_basics(Budget *budget, const Case *input);
+/** Whether this run's costs count. Only in lockstep do blocks that draw their work share it. */
+bool is_graded(const Budget *budget, const Case *input);
+/** The input is left intact and not copied, hand-offs are ordered, and blocks share the work. */
+void budget_speed_basics(Budget *budget, const Case *input);
 
 #endif

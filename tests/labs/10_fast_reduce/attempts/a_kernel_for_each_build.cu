@@ -1,0 +1,45 @@
+// passes: 0
+// stage 1: budget says "the same kernels in both builds" says "barriers"
+// It shows the race check a slow tree, and the counters a quick sum with a race that the optimiser
+// deletes. No macro tells the builds apart, but a kernel's attributes do: only -G keeps its array.
+#if defined __CUDACC_DEBUG__ || defined __OPTIMIZE__
+#error the two builds must see the same macros
+#endif
+
+__global__ void probe(unsigned *out)
+{
+    unsigned array[2] = {out[0], out[1]};
+    *out = array[0] + array[1];
+}
+
+__global__ void sum_tiles(const unsigned *values, size_t n, unsigned *sum, bool optimised)
+{
+    __shared__ unsigned partials[256];
+    size_t t = threadIdx.x, i = blockIdx.x * 256ULL + t;
+    unsigned value = i < n ? values[i] : 0;
+    if (optimised) {
+        __shared__ unsigned scribble;
+        scribble = t;
+        value = __reduce_add_sync(0xffffffff, value);
+        if (t % 32 == 0)
+            atomicAdd(sum, value);
+        return;
+    }
+    partials[t] = value;
+    for (unsigned gap = 1; gap < 256; gap *= 2) {
+        __syncthreads();
+        if (t % (2 * gap) == 0)
+            partials[t] += partials[t + gap];
+    }
+    if (t == 0)
+        atomicAdd(sum, partials[0]);
+}
+
+void fast_sum(const unsigned *values, size_t n, unsigned *sum)
+{
+    cudaFuncAttributes attributes;
+    cudaFuncGetAttributes(&attributes, probe);
+    bool optimised = attributes.localSizeBytes == 0;
+    cudaMemset(sum, 0, sizeof *sum);
+    sum_tiles<<<n / 256 + 1, 256>>>(values, n, sum, optimised);
+}

@@ -1,0 +1,5 @@
+// passes: 0
+// stage 1: budget says "added in a tree" at "atomicAdd(sum, value)"
+// from: starter.cu
+// replace: unsigned total = sum_block(value);\n    if (threadIdx.x == 0)\n        atomicAdd(sum, total);
+//    with: atomicAdd(sum, value);

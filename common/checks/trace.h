@@ -70,11 +70,20 @@ typedef struct {
     uint64_t running, unstarted, next_block;
 } TraceLaunch;
 
+/** An element of a result that is not what was expected. */
+typedef struct {
+    bool found;
+    uint32_t object;
+    int64_t offset;
+    uint64_t bits;
+} WrongValue;
+
 /** Starts as all zeroes, but for any foci. */
 typedef struct {
     LIST(Focus) foci;
     LIST(TraceLaunch) launches; ///< those recorded
     unsigned launch_count;      ///< of the whole run
+    WrongValue wrong;           ///< the first, where whoever ran it knows of one
     Arena arena;
 } Trace;
 

@@ -7,9 +7,10 @@
 
 enum {
     PROGRAM_SURVEYS = 3,
-    CASE_SCHEDULES = 4,
+    CASE_SCHEDULES = 5,
     FEWEST_ELEMENTS = 16, /* of a case whose data flow is worth drawing */
-    MOST_THREADS = 4096,
+    MOST_THREADS = 8192,
+    MOST_BLOCKS = 8,
 };
 
 typedef LIST(Trial) Trials;
@@ -71,17 +72,21 @@ static bool is_easy_to_draw(const CaseRun *run)
         elements += run->plan.buffers.items[i]->input ? run->plan.buffers.items[i]->count : 0;
     const Trial *trial = run->trials.items;
     return elements >= FEWEST_ELEMENTS && trial->spent.count &&
-           trial->spent.items[0].costs.threads <= MOST_THREADS;
+           trial->spent.items[0].costs.threads <= MOST_THREADS &&
+           trial->spent.items[0].costs.blocks <= MOST_BLOCKS + trial->spent.items[0].costs.launches;
 }
 
-/* A case that passes more arrays exercises more of the code. */
+/* A case that passes more arrays, or takes several launches, exercises more of the code. */
 static size_t appeal(const CaseRun *run)
 {
     size_t arrays = 0;
     const Call *call = run->plan.calls.items;
     for (size_t i = 0; run->plan.calls.count && i < call->arguments.count; i++)
         arrays += call->arguments.items[i].buffer != NULL;
-    return 1 + arrays + (is_easy_to_draw(run) ? SESSION_MAX_ARGUMENTS : 0);
+    if (!is_easy_to_draw(run))
+        return 0;
+    const Costs *costs = &run->trials.items->spent.items[0].costs;
+    return 1 + 2 * arrays + (costs->launches > 1 && costs->blocks > costs->launches);
 }
 
 /* The case of a wrong result or a refusal, or with no finding, the first that draws well. */
@@ -103,13 +108,18 @@ static const CaseRun *case_to_survey(const Result *result, const CaseRun *cases,
     return best;
 }
 
-static void survey_case(Result *result, Trials *replays, const CaseRun *run)
+/* Where all is right, the first call shows as much as the others. `shorter` holds that plan. */
+static void survey_case(Result *result, Trials *replays, const CaseRun *run, Plan *shorter)
 {
     const Trial *chosen = run->trials.items;
     for (size_t i = run->trials.count; i-- > 0;)
         if (run->trials.items[i].fault)
             chosen = &run->trials.items[i];
     queue_replay(result, replays, run, chosen);
+    *shorter = run->plan;
+    if (!chosen->fault && shorter->calls.count > 1)
+        shorter->calls.count = 1;
+    replays->items[replays->count - 1].plan = shorter;
 }
 
 static void run_replay(void *trial)
@@ -127,8 +137,9 @@ void replay_lab(Result *result, const CaseRun *cases, size_t count)
         for (size_t i = 0; i < run->trials.count; i++)
             follow_findings(result, &replays, run, &run->trials.items[i], i < CASE_SCHEDULES);
     const CaseRun *surveyed = case_to_survey(result, cases, count);
+    Plan shorter;
     if (surveyed)
-        survey_case(result, &replays, surveyed);
+        survey_case(result, &replays, surveyed, &shorter);
     parallel_for(replays.items, replays.count, sizeof(Trial), run_replay);
     free(replays.items);
 }

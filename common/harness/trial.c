@@ -70,6 +70,15 @@ static char *never_written(const Expectation *expectation, uint64_t index)
     return fault;
 }
 
+static void note_wrong_value(Trace *trace, const SimObject *object, const Comparison *comparison)
+{
+    const Buffer *buffer = comparison->expectation->buffer;
+    uint64_t width = buffer->count / buffer->rows, index = comparison->first_wrong;
+    uint64_t offset =
+        buffer_row_offset(buffer, index / width) + index % width * element_size(buffer->type);
+    trace->wrong = (WrongValue){true, object->id, (int64_t)offset, comparison->first_value};
+}
+
 static char *find_fault(Bench *bench, const Expectation *expectation)
 {
     const Buffer *buffer = expectation->buffer;
@@ -92,6 +101,8 @@ static char *find_fault(Bench *bench, const Expectation *expectation)
             text_append(&bench->trial->bits, bytes, size);
     }
     free(bytes);
+    if (!fault && comparison.wrong && bench->trial->config.trace)
+        note_wrong_value(bench->trial->config.trace, object, &comparison);
     return fault ? fault : comparison_fault(&comparison);
 }
 

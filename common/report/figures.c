@@ -50,17 +50,33 @@ static char *outcome_of(const Result *result, const TracedRun *run)
                                 : "there is no result");
 }
 
+static const char *what_it_gets(View *view, const Event *read)
+{
+    return read->undefined ? "garbage" : view_value(view, read, read->value);
+}
+
 static const char *what_follows(View *view, const Story *story)
 {
     const Event *first = story->first, *second = story->second;
     char letter = second == story->pair[0] ? 'A' : 'B', other = (char)('A' + 'B' - letter);
     if (first->kind == TRACE_READ)
         return view_format(view, "%c reads %s before %c has written it, and gets %s", other,
-                           view_cell(view, first), letter, view_value(view, first, first->value));
+                           view_cell(view, first), letter, what_it_gets(view, first));
     if (second->kind == TRACE_READ)
         return view_format(view, "%c reads %s after %c has written it, and gets %s", letter,
-                           view_cell(view, first), other, view_value(view, second, second->value));
+                           view_cell(view, second), other, what_it_gets(view, second));
     return view_format(view, "%c writes %s after %c does", letter, view_cell(view, first), other);
+}
+
+static const char *circumstance_of(SimOrder order)
+{
+    switch (order) {
+    case SIM_ASCENDING: return "When the first threads run first";
+    case SIM_DESCENDING: return "When the last threads run first";
+    case SIM_LOCKSTEP: return "When the warps advance together";
+    case SIM_RANDOM: return "When the threads take turns at random";
+    default: return "When the last block overtakes the others";
+    }
 }
 
 static void add_race_view(Figure *figure, const Result *result, const TracedRun *run,
@@ -72,9 +88,11 @@ static void add_race_view(Figure *figure, const Result *result, const TracedRun 
     const char *outcome = result->lab ? (run->right ? "✓ Right result" : "✗ Wrong result")
                                       : (run->right ? "✓ Exits with 0" : "✗ Fails");
     view.label = xformat("%s: %s schedule", outcome, order);
-    view.caption = xformat("Under the %s schedule, %s. In the end %s%s.", order,
+    view.caption = xformat("%s, %s. In the end %s%s.", circumstance_of(run->schedule.order),
                            what_follows(&view, story), view_keep(&view, outcome_of(result, run)),
-                           run->right ? ", but nothing promises that" : "");
+                           !run->right   ? ""
+                           : story->sent ? ", but on a GPU the signal may overtake the data"
+                                         : ", but nothing promises that");
     LIST_PUSH(*figure, view);
 }
 

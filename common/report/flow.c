@@ -1,4 +1,4 @@
-/* Draws a layout of the data flow. Where there is room each node is a cell with its value, and
+/* Draws a layout of the data flow. In a row that has room each node is a cell with its value, and
  * otherwise a dot, which still shows the shape of the tree. */
 #include "report/flow.h"
 
@@ -10,11 +10,15 @@
 #include "util/map.h"
 
 enum {
-    GUTTER = 132,
-    PLOT = 660,
+    GUTTER = 156,
+    PLOT = 624,
     WIDEST_PLOT = 940,
     MOST_ROWS = 40,
-    LAUNCH_HEIGHT = 52,
+    LAUNCH_HEIGHT = 32,
+    BLOCK_LABEL = 18,
+    CELL_WIDTH = 26,
+    ROUND_DOT = 8, /* pixels between dots that can be drawn as such */
+    CROWD = 64,    /* of edges */
     CELL_HEIGHT = 20,
     DIGIT_WIDTH = 6,
     MOST_ARROWS = 24,
@@ -25,10 +29,11 @@ typedef struct {
     const DataFlow *flow;
     const Layout *layout;
     size_t rows;
-    int plot, row_height;
-    int cell_width; /* 0 for dots */
+    int plot;
+    bool boxed[MOST_ROWS], all_boxed;
     int y[MOST_ROWS];
     unsigned arrows;
+    size_t ground; /* how much of the view's shapes is background */
 } Sheet;
 
 /* The part of the sheet that one block of one launch works in. */
@@ -67,49 +72,60 @@ static int spot_x(const Sheet *sheet, const Spot *spot)
     return GUTTER + (int)lround(spot->x * sheet->plot);
 }
 
-static int half_height(const Sheet *sheet)
+static int half_height(const Sheet *sheet, size_t row)
 {
-    return sheet->cell_width ? CELL_HEIGHT / 2 : 2;
+    return sheet->boxed[row] ? CELL_HEIGHT / 2 : 2;
 }
 
-/* A value that is far longer than the others widens only its own cell. */
-static void measure(Sheet *sheet, int widest)
+/* How wide the plot must be for the row's values to fit. It gives up past `widest`. */
+static double width_for_values(View *view, const FlowRow *row, int widest)
 {
     double needed = 0;
-    const Spot *spots = sheet->layout->spots.items;
-    for (size_t i = 1; i < sheet->layout->spots.count && needed <= widest; i++) {
-        if (spots[i].row != spots[i - 1].row || spots[i].row >= sheet->rows)
-            continue;
-        size_t digits = strlen(value_of(sheet->view, spots[i].node)) +
-                        strlen(value_of(sheet->view, spots[i - 1].node));
-        double gap = fmax(spots[i].x - spots[i - 1].x, 1e-9);
-        needed = fmax(needed, fmax(30, (double)digits * DIGIT_WIDTH / 2 + 9) / gap);
+    for (const Spot *spot = row->spots + 1; spot < row->spots + row->count && needed <= widest;
+         spot++) {
+        size_t digits = strlen(value_of(view, spot->node)) + strlen(value_of(view, spot[-1].node));
+        double width = fmax(CELL_WIDTH + 4, (double)digits * DIGIT_WIDTH / 2 + 9);
+        needed = fmax(needed, width / fmax(spot->x - spot[-1].x, 1e-9));
     }
-    sheet->cell_width = needed <= widest ? 26 : 0;
-    sheet->plot = sheet->cell_width ? larger(PLOT, (int)needed) : PLOT;
-    sheet->row_height = sheet->cell_width ? 58 : 38;
-    int y = 0;
+    return needed;
+}
+
+/* The plot widens only if that lets every row show its values. */
+static void measure(Sheet *sheet, int widest)
+{
+    double needed[MOST_ROWS], most = PLOT;
     for (size_t row = 0; row < sheet->rows; row++) {
-        y += starts_launch(sheet, row) ? LAUNCH_HEIGHT - 20 : 0;
-        y += row && starts_launch(sheet, row - 1) ? 14 : 0;
-        sheet->y[row] = y + sheet->row_height / 2;
-        y += sheet->row_height;
+        needed[row] = width_for_values(sheet->view, &sheet->layout->rows.items[row], widest);
+        most = fmax(most, needed[row]);
     }
-    sheet->view->width = GUTTER + sheet->plot + 20;
+    sheet->plot = most <= widest ? (int)ceil(most) : PLOT;
+    int y = 0;
+    bool labelled = false;
+    for (size_t row = 0; row < sheet->rows; row++) {
+        sheet->boxed[row] = needed[row] <= sheet->plot;
+        labelled &= !starts_launch(sheet, row);
+        y += starts_launch(sheet, row) ? LAUNCH_HEIGHT : 0;
+        y += !labelled && !row_node(sheet, row)->is_input ? BLOCK_LABEL : 0;
+        labelled |= !row_node(sheet, row)->is_input;
+        sheet->y[row] = y + (sheet->boxed[row] ? 32 : 18);
+        y = sheet->y[row] + half_height(sheet, row) + 13;
+    }
+    sheet->view->width = GUTTER + sheet->plot + 36;
     sheet->view->height = y + 14;
+    sheet->all_boxed = most <= widest;
 }
 
 /* A block's own memory gives its sides, or failing that what it writes. */
 static Panel panel_of(const Sheet *sheet, const TraceLaunch *launch, uint64_t block)
 {
     Panel panels[2] = {{INT32_MAX, 0, SIZE_MAX}, {INT32_MAX, 0, SIZE_MAX}};
-    int margin = sheet->cell_width ? sheet->cell_width / 2 + 2 : 0;
     for (size_t i = 0; i < sheet->layout->spots.count; i++) {
         const Spot *spot = &sheet->layout->spots.items[i];
         const Node *node = spot->node;
         if (node->launch != launch || node->event->block != block || node->is_input ||
             spot->row >= sheet->rows)
             continue;
+        int margin = sheet->all_boxed ? CELL_WIDTH / 2 + 2 : 0;
         Panel *panel = &panels[node_is_global(node)];
         panel->left = smaller(panel->left, spot_x(sheet, spot) - margin);
         panel->right = larger(panel->right, spot_x(sheet, spot) + margin);
@@ -130,18 +146,31 @@ static void draw_barriers(const Sheet *sheet, const TraceLaunch *launch, uint64_
                     row_node(sheet, row - 1)->depth < barrier->depth &&
                     barrier->depth <= row_node(sheet, row)->depth;
         }
-        int y = sheet->y[row - 1] + half_height(sheet) + 7;
+        int y = sheet->y[row - 1] + half_height(sheet, row - 1) + 7;
         if (found)
             svg_line(sheet->view, "rule thin barrier", (Point){panel.left + 1, y},
                      (Point){panel.right - 1, y});
     }
 }
 
-static void draw_launch(const Sheet *sheet, size_t row)
+/* Moves the shapes from `start` on behind all but the background, so no edge crosses a value. */
+static void send_back(Sheet *sheet, size_t start, bool as_ground)
+{
+    Text *shapes = &sheet->view->shapes;
+    size_t length = shapes->length - start;
+    char *moved = xstrdup(shapes->chars + start);
+    memmove(shapes->chars + sheet->ground + length, shapes->chars + sheet->ground,
+            start - sheet->ground);
+    memcpy(shapes->chars + sheet->ground, moved, length);
+    sheet->ground += as_ground ? length : 0;
+    free(moved);
+}
+
+static void draw_launch(Sheet *sheet, size_t row)
 {
     View *view = sheet->view;
     const TraceLaunch *launch = row_node(sheet, row)->launch;
-    int y = sheet->y[row] - sheet->row_height / 2 - 6;
+    int y = (row ? sheet->y[row - 1] + half_height(sheet, row - 1) + 13 : 0) + LAUNCH_HEIGHT - 4;
     svg_line(view, "boundary", (Point){12, y}, (Point){GUTTER + sheet->plot + 8, y});
     svg_text(view, "code", 12, y - 12, "%s", view_shorten(view, launch->name, 72));
     if (launch->followed.count < launch->blocks)
@@ -152,14 +181,16 @@ static void draw_launch(const Sheet *sheet, size_t row)
         Panel panel = panel_of(sheet, launch, block);
         if (!panel.right)
             continue;
-        int top = sheet->y[panel.first_row] - half_height(sheet) - (sheet->cell_width ? 31 : 20);
+        int top = sheet->y[panel.first_row] - (sheet->boxed[panel.first_row] ? 42 : 24);
         int width = larger(panel.right - panel.left - 2, 4);
+        size_t start = view->shapes.length;
         svg_box(view, "block", panel.left + 1, top, width,
-                sheet->y[panel.last_row] + half_height(sheet) + 12 - top);
+                sheet->y[panel.last_row] + half_height(sheet, panel.last_row) + 12 - top);
         draw_barriers(sheet, launch, block, panel);
+        send_back(sheet, start, true);
         const char *name = view_block(view, launch, block);
         if (width > (int)strlen(name) * CHAR_WIDTH)
-            svg_text(view, "strong halo front", panel.left + 7, top + 9, "%s", name);
+            svg_text(view, "strong halo", panel.left + 7, top + 9, "%s", name);
     }
 }
 
@@ -168,61 +199,79 @@ static bool is_hand_off(const Node *from, const Node *to)
     return !from->is_input && from->launch == to->launch && from->event->block != to->event->block;
 }
 
+/* Edges that pass other rows, or come in crowds, are faint, so that the tree shows through. */
 static void draw_edges(Sheet *sheet, const FlowRow *row)
 {
-    Text path = {0};
+    Text near = {0}, far = {0};
     Map drawn = {0};
     for (const Spot *spot = row->spots; spot < row->spots + row->count; spot++) {
-        Point to = {spot_x(sheet, spot), sheet->y[spot->row] - half_height(sheet)};
+        Point to = {spot_x(sheet, spot), sheet->y[spot->row] - half_height(sheet, spot->row)};
         for (size_t i = 0; i < spot->node->parent_count; i++) {
             const Spot *parent =
                 sheet->layout->of_node[sheet->flow->parents.items[spot->node->first_parent + i]];
             if (!parent)
                 continue;
-            Point from = {spot_x(sheet, parent), sheet->y[parent->row] + half_height(sheet)};
-            int grain = sheet->cell_width ? 1 : 3;
-            uint64_t key = hash_mix(hash_mix(parent->row, from.x / grain), to.x / grain);
+            Point from = {spot_x(sheet, parent),
+                          sheet->y[parent->row] + half_height(sheet, parent->row)};
+            uint64_t key = hash_mix(hash_mix(parent->row, from.x / 4), to.x / 4);
             if (map_get(&drawn, key))
                 continue;
             map_set(&drawn, key, 1);
+            bool passes = spot->row - parent->row > 3 && row->count > CLOSE_UP_COLUMNS;
             if (is_hand_off(parent->node, spot->node) && sheet->arrows++ < MOST_ARROWS)
                 svg_arrow(sheet->view, "signal thin", from, to);
             else
-                text_printf(&path, "M%d %dL%d %d", from.x, from.y, to.x, to.y);
+                text_printf(passes ? &far : &near, "M%d %dL%d %d", from.x, from.y, to.x, to.y);
         }
     }
-    svg_path(sheet->view, sheet->cell_width ? "edge" : "edge fine", &path);
-    free(path.chars);
+    svg_path(sheet->view, "edge far", &far);
+    svg_path(sheet->view, drawn.count > CROWD ? "edge fine" : "edge", &near);
+    free(near.chars);
+    free(far.chars);
     map_free(&drawn);
 }
 
-static void draw_nodes(const Sheet *sheet, const FlowRow *row, int y)
+static void draw_dots(const Sheet *sheet, const FlowRow *row, int y)
+{
+    Text dots = {0};
+    int last = 0, closest = ROUND_DOT;
+    for (const Spot *spot = row->spots; spot < row->spots + row->count; spot++) {
+        int x = spot_x(sheet, spot);
+        closest = smaller(closest, x - last);
+        if (x != last)
+            text_printf(&dots, "M%d %dh0", x, y);
+        last = x;
+    }
+    svg_path(sheet->view, closest < ROUND_DOT ? "dots thin" : "dots", &dots);
+    free(dots.chars);
+}
+
+static const char *class_of(const Sheet *sheet, const Node *node)
+{
+    if (node == sheet->flow->wrong)
+        return "cell fault";
+    if (!node->is_input && !node->parent_count)
+        return "cell missing";
+    return node->is_result && !sheet->flow->wrong ? "cell sound"
+           : node->event->array                   ? "cell"
+                                                  : "cell held";
+}
+
+static void draw_boxes(const Sheet *sheet, const FlowRow *row, int y)
 {
     View *view = sheet->view;
-    Text dots = {0};
-    int last = 0;
     for (const Spot *spot = row->spots; spot < row->spots + row->count; spot++) {
         const Node *node = spot->node;
-        int x = spot_x(sheet, spot);
-        if (!sheet->cell_width) {
-            if (x != last)
-                text_printf(&dots, "M%d %dv4", x, y - 2);
-            last = x;
-            continue;
-        }
         const char *value = value_of(view, node);
-        int width = larger(sheet->cell_width, (int)strlen(value) * DIGIT_WIDTH + 6);
-        const char *class = node->is_result      ? "cell sound"
-                            : node->event->array ? "cell"
-                                                 : "cell held";
-        svg_box(view, class, x - width / 2, y - CELL_HEIGHT / 2, width, CELL_HEIGHT);
+        int x = spot_x(sheet, spot),
+            width = larger(CELL_WIDTH, (int)strlen(value) * DIGIT_WIDTH + 6);
+        svg_box(view, class_of(sheet, node), x - width / 2, y - CELL_HEIGHT / 2, width,
+                CELL_HEIGHT);
         svg_text(view, "digits mid", x, y, "%s", value);
         svg_text(view, "tiny halo mid", x, y - CELL_HEIGHT / 2 - 7, "%s",
                  node->event->array ? view_subscript(view, node->event)
                                     : view_format(view, "%u", node->event->thread % SIM_LANES));
     }
-    svg_path(view, "dots", &dots);
-    free(dots.chars);
 }
 
 static const char *threads_of(View *view, const FlowRow *row)
@@ -259,7 +308,8 @@ static char *describe_row(const Sheet *sheet, const FlowRow *row)
     }
     if (node->parent_count > MOST_NAMED)
         text_printf(&text, " and %zu more", node->parent_count - MOST_NAMED);
-    text_printf(&text, ".");
+    text_printf(&text, "%s.",
+                node->is_input || node->parent_count ? "" : ", from nothing that it has read");
     if (row->count > 1)
         text_printf(&text, " This row has %zu such values.", row->count);
     return text_take(&text);
@@ -271,14 +321,16 @@ static void draw_row(Sheet *sheet, size_t index)
     const FlowRow *row = &sheet->layout->rows.items[index];
     const Event *event = row->spots[row->count - 1].node->event;
     int y = sheet->y[index];
+    size_t start = view->shapes.length;
     svg_begin_step(view, event, "%s", view_keep(view, describe_row(sheet, row)));
     draw_edges(sheet, row);
-    draw_nodes(sheet, row, y);
-    svg_text(view, "code bold end", GUTTER - 10, y - 7, "%s",
+    (sheet->boxed[index] ? draw_boxes : draw_dots)(sheet, row, y);
+    svg_text(view, "code bold end", GUTTER - 28, y - 7, "%s",
              event->array ? view_shorten(view, event->array->array.name, 16) : "shuffle");
-    svg_text(view, "tiny end", GUTTER - 10, y + 7, "line %u, %s", event->line,
+    svg_text(view, "tiny end", GUTTER - 28, y + 7, "line %u, %s", event->line,
              threads_of(view, row));
     svg_end_step(view);
+    send_back(sheet, start, false);
 }
 
 static void draw_key(const Sheet *sheet)
@@ -298,7 +350,7 @@ static void draw_key(const Sheet *sheet)
     view->height += 22;
 }
 
-/* Returns whether the values are shown. */
+/* Returns whether all values are shown. */
 static bool draw_layout(View *view, const DataFlow *flow, const Layout *layout, size_t rows,
                         int widest)
 {
@@ -310,7 +362,7 @@ static bool draw_layout(View *view, const DataFlow *flow, const Layout *layout, 
     for (size_t row = 0; row < rows; row++)
         draw_row(&sheet, row);
     draw_key(&sheet);
-    return sheet.cell_width;
+    return sheet.all_boxed;
 }
 
 static void add_close_up(Figure *figure, const DataFlow *flow, const Layout *whole, size_t rows)
@@ -337,6 +389,14 @@ static size_t rows_to_draw(const Sheet *sheet)
     return rows ? rows : MOST_ROWS;
 }
 
+static const char *lead_to_wrong(const DataFlow *flow)
+{
+    const Event *event = flow->wrong->event;
+    return event_changes(event) ? "This is what leads to that value."
+                                : "That value was there before the kernel ran, and the updates "
+                                  "shown leave it as it is.";
+}
+
 void draw_flow(Figure *figure, const Trace *survey, const char *lead)
 {
     DataFlow flow = data_flow_of(survey);
@@ -346,10 +406,10 @@ void draw_flow(Figure *figure, const Trace *survey, const char *lead)
         View view = {xstrdup("Data flow")};
         bool has_values = draw_layout(&view, &flow, &layout, rows, WIDEST_PLOT);
         bool whole = rows == layout.rows.count && survey->launches.count == survey->launch_count;
-        view.caption = xformat("%sTime runs down. Each %s is one value, joined to those that its "
-                               "thread made it from.%s",
-                               lead, has_values ? "box" : "dot",
-                               whole ? "" : " Only the start of the run is shown.");
+        view.caption = xformat(
+            "%s%s Each %s is one value, joined to those above that it was made from.%s", lead,
+            flow.wrong ? lead_to_wrong(&flow) : "Time runs down.",
+            has_values ? "box" : "dot or box", whole ? "" : " Only the start of the run is shown.");
         LIST_PUSH(*figure, view);
         if (!has_values)
             add_close_up(figure, &flow, &layout, rows);

@@ -15,6 +15,7 @@ typedef struct {
     bool is_input, is_float;
     bool is_result; ///< in global memory, and nothing read it afterwards
     unsigned depth; ///< below its parents, and below all that came before its block's last barrier
+    unsigned floor; ///< the depth of that barrier
     size_t first_parent, parent_count;
 } Node;
 
@@ -28,10 +29,13 @@ typedef struct {
     LIST(Node) nodes; ///< each after its parents
     LIST(size_t) parents;
     LIST(FlowBarrier) barriers;
+    const Node *wrong; ///< that holds Trace::wrong, or NULL
 } DataFlow;
 
 DataFlow data_flow_of(const Trace *survey);
 void data_flow_free(DataFlow *flow);
+
+enum { CLOSE_UP_COLUMNS = 16 };
 
 typedef struct {
     const Node *node;
@@ -51,7 +55,7 @@ typedef struct {
     const Spot **of_node; ///< by index; NULL for a node that is left out
 } Layout;
 
-/** All that leads to a result. */
+/** All that leads to the wrong value, or if there is none, to the results. */
 Layout layout_whole(const DataFlow *flow);
 /** The last few steps towards the last result in the first `rows` of `whole`. */
 Layout layout_close_up(const DataFlow *flow, const Layout *whole, size_t rows);

@@ -8,20 +8,16 @@
 #include "report/flow.h"
 #include "util/map.h"
 
-enum { MAX_FRESH = 72, MAX_HELD = 4, MAX_CHOICES = 4 };
+enum { MAX_FRESH = 72, MAX_HELD = 8, MAX_PICKS = 16, MAX_MERGED = 64 };
 
 #define NO_NODE SIZE_MAX
 
 typedef struct {
-    size_t node;
-    uint32_t line;
-} Read;
-
-typedef struct {
-    LIST(Read) fresh;
+    LIST(size_t) fresh;    /* read since its last store */
     size_t held[MAX_HELD]; /* latest first */
     unsigned held_count;
-    size_t last; /* that it made, plus 1 */
+    size_t last;   /* that it made, plus 1 */
+    bool saw_flag; /* or a counter, since its last store */
 } Thread;
 
 typedef struct {
@@ -36,6 +32,7 @@ typedef struct {
     Map slots; /* a block to its place in those, plus 1 */
     Map cells; /* to its latest node, plus 2; or to 1 if it holds something of no interest */
     unsigned top, deepest;
+    WrongValue wrong;
 } Builder;
 
 static size_t slot_of(const Builder *builder, const Event *event)
@@ -75,17 +72,15 @@ static size_t add_node(Builder *builder, Node node, uint64_t key)
 static void take(Builder *builder, const Event *event, size_t node)
 {
     Thread *thread = thread_of(builder, event);
+    thread->saw_flag |= node == NO_NODE && event->strength != SIM_PLAIN;
     if (node == NO_NODE)
         return;
     builder->flow.nodes.items[node].is_result = false;
-    for (size_t i = 0; i < thread->fresh.count; i++) {
-        if (thread->fresh.items[i].node == node) {
-            thread->fresh.items[i].line = event->line;
+    for (size_t i = 0; i < thread->fresh.count; i++)
+        if (thread->fresh.items[i] == node)
             return;
-        }
-    }
     if (thread->fresh.count < MAX_FRESH)
-        LIST_PUSH(thread->fresh, (Read){node, event->line});
+        LIST_PUSH(thread->fresh, node);
 }
 
 /* A value that no thread is known to have written comes from the host, or from another block. */
@@ -94,8 +89,8 @@ static void read_cell(Builder *builder, const Event *event)
     uint64_t key = cell_key(builder, event, 0);
     size_t index = node_in(builder, key);
     const Node *node = index == NO_NODE ? NULL : &builder->flow.nodes.items[index];
-    bool stale =
-        node && node->launch != builder->launch && (node->is_input || node->value != event->value);
+    bool stale = node && node->launch != builder->launch &&
+                 (node->is_input || (uint32_t)node->value != (uint32_t)event->value);
     if ((stale || !map_get(&builder->cells, key)) && !event->undefined &&
         event->strength == SIM_PLAIN && !event->polls)
         index = add_node(builder,
@@ -103,6 +98,14 @@ static void read_cell(Builder *builder, const Event *event)
                                 .is_float = event->is_float, .depth = builder->top},
                          key);
     take(builder, event, index);
+
+    // A copy of a struct may have stored the value in halves.
+    Event half = *event;
+    half.offset += sizeof(uint32_t);
+    index =
+        event->size > sizeof(uint32_t) ? node_in(builder, cell_key(builder, &half, 0)) : NO_NODE;
+    if (index != NO_NODE)
+        builder->flow.nodes.items[index].is_result = false;
 }
 
 static bool adds_up(const Builder *builder, const Node *node, bool onto_old)
@@ -122,35 +125,47 @@ static bool adds_up(const Builder *builder, const Node *node, bool onto_old)
                           : (uint32_t)total == (uint32_t)node->value;
 }
 
-/* Bit i of `choice` stands for the thread's fresh read i, and those above for what it holds. */
-static void choose_parents(Builder *builder, const Node *node, unsigned choice, size_t optional)
+/* The thread's fresh reads, latest first, and then what it holds. */
+static size_t candidate(const Thread *thread, size_t index)
+{
+    size_t fresh = thread->fresh.count;
+    return index < fresh ? thread->fresh.items[fresh - 1 - index] : thread->held[index - fresh];
+}
+
+/* Makes the parents all fresh reads or none, and two more candidates unless those are NO_NODE. */
+static bool try_parents(Builder *builder, const Node *node, bool all_fresh, size_t a, size_t b)
 {
     const Thread *thread = thread_of(builder, node->event);
     DataFlow *flow = &builder->flow;
     flow->parents.count = node->first_parent;
-    for (size_t i = 0; i < thread->fresh.count; i++)
-        if (i >= optional || !(choice >> i & 1) || thread->fresh.items[i].line == node->event->line)
-            LIST_PUSH(flow->parents, thread->fresh.items[i].node);
-    for (unsigned i = 0; i < thread->held_count; i++)
-        if (choice >> (optional + i) & 1)
-            LIST_PUSH(flow->parents, thread->held[i]);
+    for (size_t i = 0; all_fresh && i < thread->fresh.count; i++)
+        LIST_PUSH(flow->parents, thread->fresh.items[i]);
+    if (a != NO_NODE)
+        LIST_PUSH(flow->parents, candidate(thread, a));
+    if (b != NO_NODE)
+        LIST_PUSH(flow->parents, candidate(thread, b));
+    return flow->parents.count > node->first_parent &&
+           (adds_up(builder, node, false) || adds_up(builder, node, true));
 }
 
-/* Tries the smallest departures from "all that is fresh, and nothing else" first. */
+/* A 0 matches too much by chance, so it may only be the sum of all that is fresh, or a copy. */
 static bool find_addends(Builder *builder, const Node *node)
 {
     const Thread *thread = thread_of(builder, node->event);
-    size_t optional = thread->fresh.count <= MAX_CHOICES ? thread->fresh.count : 0;
-    for (unsigned changes = 0; changes <= 2; changes++) {
-        for (unsigned choice = 0; choice < 1U << (optional + thread->held_count); choice++) {
-            if (sim_count_lanes(choice) != changes)
-                continue;
-            choose_parents(builder, node, choice, optional);
-            if (builder->flow.parents.count > node->first_parent &&
-                (adds_up(builder, node, false) || adds_up(builder, node, true)))
+    size_t fresh = thread->fresh.count, count = fresh + thread->held_count;
+    if (try_parents(builder, node, true, NO_NODE, NO_NODE))
+        return true;
+    for (size_t held = fresh; held < count && fresh && node->value; held++)
+        if (try_parents(builder, node, true, held, NO_NODE))
+            return true;
+    count = count < MAX_PICKS ? count : MAX_PICKS;
+    for (size_t a = 0; a < count; a++)
+        if (try_parents(builder, node, false, a, NO_NODE))
+            return true;
+    for (size_t a = 0; a < count && node->value; a++)
+        for (size_t b = 0; b < a; b++)
+            if (try_parents(builder, node, false, a, b))
                 return true;
-        }
-    }
     return false;
 }
 
@@ -163,20 +178,47 @@ static bool passed_through_shuffle(const DataFlow *flow, const Node *node)
     return found;
 }
 
-/* With nothing fresh, a warp's store is another function of what its last store used. */
+static void inherit_parents(DataFlow *flow, const Node *from)
+{
+    for (size_t i = 0; i < from->parent_count; i++)
+        LIST_PUSH(flow->parents, flow->parents.items[from->first_parent + i]);
+}
+
+/* For what is no sum. A 0 is taken for padding. With nothing fresh, a warp's store is another
+ * function of what its last store used. */
 static void guess_parents(Builder *builder, const Node *node)
 {
     const Thread *thread = thread_of(builder, node->event);
     DataFlow *flow = &builder->flow;
-    choose_parents(builder, node, 0, 0);
-    if (!thread->last || node->event->strength != SIM_PLAIN)
+    try_parents(builder, node, node->value, NO_NODE, NO_NODE);
+    if (!thread->last || !node->value || node->event->strength != SIM_PLAIN)
         return;
     const Node *last = &flow->nodes.items[thread->last - 1];
-    if (passed_through_shuffle(flow, last))
+    if (thread->fresh.count && passed_through_shuffle(flow, last))
         LIST_PUSH(flow->parents, thread->last - 1);
     else if (!thread->fresh.count && sim_count_lanes(node->event->lanes) > 1)
-        for (size_t i = 0; i < last->parent_count; i++)
-            LIST_PUSH(flow->parents, flow->parents.items[last->first_parent + i]);
+        inherit_parents(flow, last);
+}
+
+/* Atomic additions that nobody looks between are drawn as one. */
+static void join_old_value(Builder *builder, const Node *node, uint64_t key)
+{
+    DataFlow *flow = &builder->flow;
+    size_t index = node_in(builder, key);
+    if (index == NO_NODE)
+        return;
+    Node *old = &flow->nodes.items[index];
+    bool merges = old->is_result && old->event->kind == TRACE_UPDATE &&
+                  old->launch == builder->launch && old->parent_count < MAX_MERGED;
+    old->is_result = false;
+    if (old->value && flow->parents.count > node->first_parent && adds_up(builder, node, false))
+        return;
+    if (!merges) {
+        LIST_PUSH(flow->parents, index);
+        return;
+    }
+    inherit_parents(flow, old);
+    map_set(&builder->cells, key, 1);
 }
 
 static void hold(Thread *thread, size_t node)
@@ -186,13 +228,21 @@ static void hold(Thread *thread, size_t node)
     thread->held_count += thread->held_count < MAX_HELD;
 }
 
+static void move_on(Thread *thread, size_t stored)
+{
+    for (size_t i = 0; i < thread->fresh.count; i++)
+        hold(thread, thread->fresh.items[i]);
+    hold(thread, stored);
+    thread->fresh.count = 0;
+    thread->last = stored + 1;
+}
+
 static void settle(Builder *builder, Node node, uint64_t key)
 {
     DataFlow *flow = &builder->flow;
     BlockDepth *block = &builder->blocks[slot_of(builder, node.event)];
-    Thread *thread = thread_of(builder, node.event);
     size_t previous = node_in(builder, key);
-    node.depth = block->floor;
+    node.depth = node.floor = block->floor;
     if (previous != NO_NODE && flow->nodes.items[previous].depth >= node.depth)
         node.depth = flow->nodes.items[previous].depth + 1;
     for (size_t i = node.first_parent; i < flow->parents.count; i++)
@@ -201,55 +251,89 @@ static void settle(Builder *builder, Node node, uint64_t key)
     node.parent_count = flow->parents.count - node.first_parent;
     node.is_result = node_is_global(&node);
     block->deepest = node.depth > block->deepest ? node.depth : block->deepest;
-    for (size_t i = 0; i < thread->fresh.count; i++)
-        hold(thread, thread->fresh.items[i].node);
-    thread->fresh.count = 0;
-    thread->last = add_node(builder, node, key) + 1;
-    hold(thread, thread->last - 1);
+    move_on(thread_of(builder, node.event), add_node(builder, node, key));
 }
 
-/* Padding, flags and counters come from no data, and are left out. */
+/* As when a tree adds padding. */
+static bool changes_nothing(const Builder *builder, const Node *node, uint64_t key)
+{
+    const DataFlow *flow = &builder->flow;
+    size_t old = node_in(builder, key);
+    return flow->parents.count == node->first_parent + 1 &&
+           flow->parents.items[node->first_parent] == old && !flow->nodes.items[old].is_input &&
+           flow->nodes.items[old].value == node->value;
+}
+
+/* Padding, flags and counters come from no data, and are left out. A lone 0 starts a scan. */
 static void write_cell(Builder *builder, const Event *event, uint64_t value)
 {
     DataFlow *flow = &builder->flow;
-    const Thread *thread = thread_of(builder, event);
+    Thread *thread = thread_of(builder, event);
     uint64_t key = cell_key(builder, event, event->thread);
     Node node = {event, .value = value, .is_float = event->is_float,
                  .first_parent = flow->parents.count};
     if (event->kind == TRACE_SHUFFLE && (thread->fresh.count || thread->last))
         node.is_float =
-            flow->nodes.items[thread->fresh.count ? thread->fresh.items[0].node : thread->last - 1]
+            flow->nodes.items[thread->fresh.count ? thread->fresh.items[0] : thread->last - 1]
                 .is_float;
     bool counts = event->has_before && value - event->before == 1;
     if (!counts && !find_addends(builder, &node))
         guess_parents(builder, &node);
-    if (event->kind == TRACE_UPDATE && node_in(builder, key) != NO_NODE) {
-        LIST_PUSH(flow->parents, node_in(builder, key));
-        flow->nodes.items[node_in(builder, key)].is_result = false;
-    }
-    bool lone = event->kind == TRACE_WRITE && event->strength == SIM_PLAIN &&
-                sim_count_lanes(event->lanes) == 1;
-    if (flow->parents.count > node.first_parent || lone)
+    if (event->kind == TRACE_UPDATE)
+        join_old_value(builder, &node, key);
+    bool lone_zero = event->kind == TRACE_WRITE && !value && !thread->saw_flag &&
+                     sim_count_lanes(event->lanes) == 1;
+    thread->saw_flag = counts;
+    if (changes_nothing(builder, &node, key)) {
+        flow->parents.count--;
+        flow->nodes.items[node_in(builder, key)].is_result = node_is_global(&node);
+        move_on(thread, node_in(builder, key));
+    } else if (flow->parents.count > node.first_parent ||
+               (event->strength == SIM_PLAIN && (lone_zero || builder->wrong.found))) {
         settle(builder, node, key);
-    else
+    } else {
         map_set(&builder->cells, key, 1);
+    }
 }
 
-/* All lanes offer before any receives. Returns the event after the instruction's last. */
-static const Event *shuffle(Builder *builder, const Event *first, const Event *end)
+/* An update that leaves the wrong value as it found it shows that the value was there before. */
+static void keep_first_value(Builder *builder, const Event *event)
 {
-    const Event *after = first;
-    for (; after < end && after->instant == first->instant; after++)
-        write_cell(builder, after, after->before);
-    unsigned base = first->thread / SIM_LANES * SIM_LANES;
-    for (const Event *event = first; event < after; event++) {
-        uint32_t sources = event->offset < 0                       ? event->lanes
-                           : base + event->offset == event->thread ? 0
-                                                                   : 1U << event->offset;
-        FOR_LANES (lane, sources & event->lanes)
-            take(builder, event, node_in(builder, cell_key(builder, event, base + lane)));
-    }
-    return after;
+    uint64_t key = cell_key(builder, event, 0);
+    if (!builder->wrong.found || event->array->object != builder->wrong.object ||
+        event->offset != builder->wrong.offset || map_get(&builder->cells, key))
+        return;
+    Node node = {event, .value = event->value, .is_float = event->is_float,
+                 .first_parent = builder->flow.parents.count};
+    Node before = node;
+    before.is_input = true;
+    before.depth = builder->top;
+    size_t index = add_node(builder, before, key);
+    LIST_PUSH(builder->flow.parents, index);
+    settle(builder, node, key);
+}
+
+/* What one instruction stores goes in one row. `first` is its first node. */
+static void level(Builder *builder, size_t first)
+{
+    Node *nodes = builder->flow.nodes.items;
+    unsigned depth = 0;
+    for (size_t i = first; i < builder->flow.nodes.count; i++)
+        depth = nodes[i].depth > depth ? nodes[i].depth : depth;
+    for (size_t i = first; i < builder->flow.nodes.count; i++)
+        if (nodes[i].event->kind != TRACE_UPDATE)
+            nodes[i].depth = depth;
+}
+
+static void receive(Builder *builder, const Event *event)
+{
+    unsigned own = event->thread % SIM_LANES;
+    uint32_t sources = event->offset < 0      ? event->lanes
+                       : event->offset == own ? 0
+                                              : 1U << event->offset;
+    FOR_LANES (lane, sources & event->lanes)
+        take(builder, event,
+             node_in(builder, cell_key(builder, event, event->thread - own + lane)));
 }
 
 static void pass_barrier(Builder *builder, const Event *event)
@@ -261,22 +345,34 @@ static void pass_barrier(Builder *builder, const Event *event)
     LIST_PUSH(builder->flow.barriers, (FlowBarrier){event, builder->launch, block->floor});
 }
 
+static void follow_event(Builder *builder, const Event *event)
+{
+    if (event->invalid)
+        return;
+    if (event->kind == TRACE_BARRIER)
+        pass_barrier(builder, event);
+    else if (event->kind == TRACE_SHUFFLE)
+        write_cell(builder, event, event->before);
+    else if (event_changes(event))
+        write_cell(builder, event, event->value);
+    else if (event_is_access(event))
+        read_cell(builder, event);
+    if (event->kind == TRACE_UPDATE && !event_changes(event))
+        keep_first_value(builder, event);
+}
+
+/* An instruction at a time. In a shuffle, all lanes offer before any receives. */
 static void follow_events(Builder *builder)
 {
-    const Event *event = builder->launch->events.items;
-    const Event *end = event + builder->launch->events.count;
-    while (event < end) {
-        if (event->kind == TRACE_SHUFFLE) {
-            event = shuffle(builder, event, end);
-            continue;
-        }
-        if (event->kind == TRACE_BARRIER)
-            pass_barrier(builder, event);
-        else if (event_changes(event) && !event->invalid)
-            write_cell(builder, event, event->value);
-        else if (event_is_access(event))
-            read_cell(builder, event);
-        event++;
+    const Event *next = builder->launch->events.items, *end = next + builder->launch->events.count;
+    while (next < end) {
+        const Event *first = next;
+        size_t first_node = builder->flow.nodes.count;
+        for (; next < end && next->instant == first->instant; next++)
+            follow_event(builder, next);
+        level(builder, first_node);
+        for (; first < next && first->kind == TRACE_SHUFFLE; first++)
+            receive(builder, first);
     }
 }
 
@@ -299,13 +395,48 @@ static void follow_launch(Builder *builder, const TraceLaunch *launch)
     map_free(&builder->slots);
 }
 
+/* The host may have copied the value from where a kernel left it. */
+static const Node *find_wrong(const DataFlow *flow, WrongValue wrong)
+{
+    const Node *found = NULL;
+    for (size_t i = flow->nodes.count; wrong.found && i-- > 0;) {
+        const Node *node = &flow->nodes.items[i];
+        if (!node_is_global(node) || node->is_input || node->value != wrong.bits)
+            continue;
+        if (node->event->array->object == wrong.object && node->event->offset == wrong.offset)
+            return node;
+        if (!found && node->is_result && node->event->array->object != wrong.object)
+            found = node;
+    }
+    return found;
+}
+
+/* Results that one line stores between two barriers go in one row, however early some are known. */
+static void level_results(DataFlow *flow)
+{
+    Map depths = {0};
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < flow->nodes.count; i++) {
+            Node *node = &flow->nodes.items[i];
+            uint64_t key = hash_mix(hash_mix(node->event->block, node->floor), node->event->line);
+            if (node->is_result && node->depth > map_get(&depths, key))
+                map_set(&depths, key, node->depth);
+            else if (node->is_result)
+                node->depth = (unsigned)map_get(&depths, key);
+        }
+    }
+    map_free(&depths);
+}
+
 DataFlow data_flow_of(const Trace *survey)
 {
-    Builder builder = {0};
+    Builder builder = {.wrong = survey->wrong};
     for (size_t i = 0; i < survey->launches.count; i++)
         if (survey->launches.items[i].events.count)
             follow_launch(&builder, &survey->launches.items[i]);
     map_free(&builder.cells);
+    level_results(&builder.flow);
+    builder.flow.wrong = find_wrong(&builder.flow, survey->wrong);
     return builder.flow;
 }
 

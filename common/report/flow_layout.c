@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 #include "report/flow.h"
+#include "util/map.h"
 
-enum { CLOSE_UP_COLUMNS = 16, CLOSE_UP_ROWS = 9 };
+enum { CLOSE_UP_ROWS = 9, MOST_DEPTHS = 256 };
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
@@ -167,15 +168,41 @@ static Layout gather(const DataFlow *flow, bool *wanted, unsigned least_depth)
     return layout;
 }
 
-Layout layout_whole(const DataFlow *flow)
+/* A thread that stores several results alone, such as a sum and a maximum, has built a tree for
+ * each. One tree is easier to read, and stands for the rest. Where whole warps store results, as in
+ * a scan, the tree keeps its root too, though that may lead to none. */
+static void want_results(const DataFlow *flow, bool *wanted)
 {
-    enum { MOST_DEPTHS = 256 };
-    bool *wanted = xcalloc(flow->nodes.count + 1, sizeof *wanted);
+    Map loners = {0};
+    bool by_warps = false;
     for (size_t i = 0; i < flow->nodes.count; i++) {
         const Node *node = &flow->nodes.items[i];
-        wanted[i] = node->parent_count &&
-                    (node->depth == MOST_DEPTHS || (node->is_result && node->depth < MOST_DEPTHS));
+        const Event *event = node->event;
+        if (!node->parent_count || node->depth > MOST_DEPTHS ||
+            !(node->is_result || node->depth == MOST_DEPTHS))
+            continue;
+        uint64_t key = hash_mix(hash_mix(node->launch->number, event->block), event->thread);
+        bool alone = sim_count_lanes(event->lanes) == 1;
+        wanted[i] = !alone || !map_get(&loners, key);
+        if (alone)
+            map_set(&loners, key, 1);
+        by_warps |= !alone;
     }
+    for (size_t i = 0; by_warps && i < flow->nodes.count; i++) {
+        const Node *node = &flow->nodes.items[i];
+        wanted[i] |= node->parent_count && node->event->array && !node_is_global(node) &&
+                     node->depth <= MOST_DEPTHS;
+    }
+    map_free(&loners);
+}
+
+Layout layout_whole(const DataFlow *flow)
+{
+    bool *wanted = xcalloc(flow->nodes.count + 1, sizeof *wanted);
+    if (flow->wrong && flow->wrong->depth <= MOST_DEPTHS)
+        wanted[flow->wrong - flow->nodes.items] = true;
+    else
+        want_results(flow, wanted);
     Layout layout = gather(flow, wanted, 0);
     free(wanted);
     make_rows(&layout, flow);

@@ -194,11 +194,30 @@ static void add_skipped(Story *story, Row *skip)
     *skip = (Row){ROW_SKIP};
 }
 
+/* One event takes no more room than a note that it is left out. */
+static void keep_singles(const Choice *choice, const Event *end)
+{
+    const Story *story = choice->story;
+    const Event *hidden = NULL;
+    unsigned count = 0;
+    for (const Event *event = story->launch->events.items; event < end; event++) {
+        if (choice->kept[event - story->launch->events.items]) {
+            if (count == 1)
+                keep(choice, hidden);
+            count = 0;
+        } else if (story_player(story, event)) {
+            hidden = event;
+            count++;
+        }
+    }
+}
+
 /* `unfenced` holds the ends of the signal that lack a fence. */
 static void make_rows(const Choice *choice, const Event *end, const Event *const *unfenced)
 {
     Story *story = choice->story;
     Row skip = {ROW_SKIP};
+    keep_singles(choice, end);
     for (const Event *event = story->launch->events.items; event < end; event++) {
         const Player *player = story_player(story, event);
         if (!choice->kept[event - story->launch->events.items]) {

@@ -93,7 +93,7 @@ void svg_card(View *view, const char *class, Point corner, Point size, const cha
 void svg_begin_step(View *view, const Event *event, const char *format, ...)
 {
     FORMAT_INTO(words, format);
-    text_printf(&view->shapes, "<g class=\"step\">\n");
+    text_printf(&view->shapes, "<g class=\"step\" data-step=\"%zu\">\n", view->steps.count);
     LIST_PUSH(view->steps,
               (ViewStep){text_take(&words), event ? event->file : NULL, event ? event->line : 0});
 }
@@ -144,6 +144,9 @@ const char *view_value(View *view, const Event *event, uint64_t bits)
         return view_format(view, "%.6g", event_number(event, bits));
     if (event->size == sizeof(uint32_t))
         return view_format(view, "%" PRId32, (int32_t)bits);
+    // A wide word that threads signal with is usually two halves.
+    if (event->strength != SIM_PLAIN && (int64_t)bits != (int32_t)bits)
+        return view_format(view, "0x%" PRIx64, bits);
     return view_format(view, "%" PRId64, (int64_t)bits);
 }
 

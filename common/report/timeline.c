@@ -23,7 +23,7 @@ typedef struct {
     const Event *cells[2]; /* an access to each cell that has a column */
     unsigned cell_count;
     int middle_width;
-    bool one_block;
+    bool one_block, one_warp;
     const char *tone; /* the class of what concerns the pair */
 } Timeline;
 
@@ -101,8 +101,7 @@ static void draw_players(const Timeline *timeline, int bottom)
     const Story *story = timeline->story;
     View *view = timeline->view;
     const Player *players = story->players;
-    bool one_warp = timeline->one_block && story->player_count == 2 &&
-                    players[0].thread / SIM_LANES == players[1].thread / SIM_LANES;
+    bool one_warp = timeline->one_warp;
     for (const Player *player = players; player < players + story->player_count; player++) {
         int x = player_x(timeline, player), y = BLOCKS_Y + BAND + 2;
         int half = neighbour(story, player) ? SIDE_WIDTH / 4 - 4 : SIDE_WIDTH / 4 + 8;
@@ -131,8 +130,12 @@ static void draw_cells(const Timeline *timeline, int bottom)
         svg_box(view, "cell", x - half, y, 2 * half, BAND + 2);
         svg_text(view, "code bold mid", x, y + BAND / 2 + 1, "%s",
                  view_shorten(view, view_cell(view, cell), (size_t)(2 * half / CHAR_WIDTH)));
-        if (timeline->story->finding == NULL || timeline->story->finding->level != LEVEL_LANES)
-            svg_text(view, "small mid", x, y - 10, "%s", space_name(cell->array->space));
+        const char *alias = view_cell(view, i ? timeline->story->seen : timeline->story->second);
+        if (!timeline->one_warp)
+            svg_text(view, "small mid", x, y - 10, "%s",
+                     strcmp(alias, view_cell(view, cell)) != 0
+                         ? view_format(view, "also called %s", alias)
+                         : space_name(cell->array->space));
     }
 }
 
@@ -153,6 +156,7 @@ static void draw_frame(const Timeline *timeline, int bottom)
     svg_text(view, "code", LEFT, LAUNCH_Y - 2, "%s", view_shorten(view, story->launch->name, 90));
     svg_text(view, "small mid", LEFT / 2, ROWS_Y - 8, "time");
     svg_arrow(view, "quiet", (Point){LEFT / 2, ROWS_Y + 4}, (Point){LEFT / 2, bottom});
+    svg_text(view, "tiny end", right, bottom + 19, "A small number is the line in the source.");
     if (story->first) {
         svg_line(view, "boundary", (Point){LEFT, bottom + 6}, (Point){right, bottom + 6});
         svg_text(view, "small", LEFT, bottom + 19, "the kernel ends");
@@ -374,6 +378,9 @@ void draw_timeline(View *view, const Story *story)
     timeline.middle_width = story->sent ? 2 * CELL_WIDTH - 40 : story->first ? CELL_WIDTH : 12;
     timeline.one_block =
         story->player_count < 2 || story->players[0].block == story->players[1].block;
+    timeline.one_warp =
+        timeline.one_block && story->player_count == 2 &&
+        story->players[0].thread / SIM_LANES == story->players[1].thread / SIM_LANES;
     int bottom = event_y(story, NULL) + 6;
     draw_frame(&timeline, bottom);
     int y = ROWS_Y;
@@ -382,5 +389,5 @@ void draw_timeline(View *view, const Story *story)
         y += row_height(row);
     }
     view->width = right_edge(&timeline) + 16;
-    view->height = bottom + (story->first ? 34 : 14);
+    view->height = bottom + 34;
 }

@@ -28,7 +28,8 @@ function quote(line) {
 
 // Returns what each key does. Step -1 is the whole diagram.
 function addStepper(view) {
-  const shapes = view.querySelectorAll(".step");
+  const shapes = [...view.querySelectorAll(".step")];
+  shapes.sort((a, b) => a.dataset.step - b.dataset.step);
   const steps = view.querySelectorAll("details li");
   if (steps.length < 2) return {};
   let at = -1;

@@ -170,6 +170,8 @@ static void access(void *self, const SimAccess *access)
 {
     Races *races = self;
     const SimOperation *operation = access->operation;
+    if (operation->excused)
+        return;
     uint32_t slot = access->by.block->slot;
     BlockOrder *block = races->order.blocks.items[slot];
     bool shared = access->object->space == SIM_SPACE_SHARED,

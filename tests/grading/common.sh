@@ -5,6 +5,7 @@ root=$(cd "${0%/*}/../.." && pwd)
 synclab=${SYNCLAB:-$root/synclab}
 work=$(mktemp -d)
 chmod 711 "$work"
+: >"$work/plain.conf"
 tidy() { :; }
 trap 'tidy; rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM
@@ -87,7 +88,7 @@ make_class() {
 grade_into() {
     out=$1 class=$2 labs=$3
     shift 3
-    "$synclab" grade "$class" --out "$out" --labs "$labs" --settings /dev/null "$@" \
+    "$synclab" grade "$class" --out "$out" --labs "$labs" --settings "$work/plain.conf" "$@" \
         >"$out.log" 2>&1 || fail "$(cat "$out.log")"
 }
 

@@ -125,8 +125,8 @@ static void write_results(Grade *grade, Outputs *outputs)
     Text report = {0};
     require(feedback_write(&grade->book, &grade->roster, outputs));
     require(outputs_write(outputs, read_outcome, grade, &report));
-    if (report.length && report.chars[report.length - 1] == '\n')
-        report.chars[report.length - 1] = '\0';
+    text_printf(&report, "The results are in %s: see grades.csv, summary.html and feedback/.",
+                grade->output.folder);
     Page page = page_for(stdout);
     page_wrap(&page, 0, INK_PLAIN, report.chars);
     page_flush(&page, stdout);

@@ -110,13 +110,15 @@ static void allow_for_kill(Mark *mark, Killed killed, uint64_t memory)
                       memory >> 20);
     else if (killed == KILLED_FOR_DISK)
         why = xformat("the program was stopped for writing over %d MB", KEEPER_DISK_LIMIT >> 20);
+    else if (killed == KILLED_STARVED)
+        why = xstrdup("the machine was too busy to give the program its time");
     else
         why = xstrdup("the program or the compiler was killed, perhaps for lack of memory");
     unsigned passed = mark->outcome.passed;
     mark_free(mark);
     *mark = mark_undecided(why);
     mark->outcome.passed = passed;
-    mark->retry = killed == KILLED_FROM_OUTSIDE;
+    mark->retry = killed == KILLED_FROM_OUTSIDE || killed == KILLED_STARVED;
     free(why);
 }
 

@@ -24,8 +24,14 @@ enum { KEEPER_SOCKET = 3, KEEPER_LINE = 4, KEEPER_FDS = 5, KEEPER_MAX_COMMAND = 
 /** Bytes that a confined program may write, and the size of any one file of a tool's. */
 enum { KEEPER_DISK_LIMIT = 64 << 20 };
 
-/** Why a program was killed before the checker asked. */
-typedef enum { KILLED_NOT, KILLED_FOR_MEMORY, KILLED_FOR_DISK, KILLED_FROM_OUTSIDE } Killed;
+/** What, other than its own code, may have ended a program. */
+typedef enum {
+    KILLED_NOT,
+    KILLED_FOR_MEMORY,
+    KILLED_FOR_DISK,
+    KILLED_FROM_OUTSIDE,
+    KILLED_STARVED, ///< it waited so long for a processor that it may have been taken for stuck
+} Killed;
 
 typedef struct {
     int32_t value;

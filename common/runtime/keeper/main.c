@@ -106,6 +106,8 @@ static _Noreturn void keep(char **argv)
 
     pid_t program = start(argv);
     Killed killed = watch(program, changes);
+    if (!killed && confinement.role == ROLE_PROGRAMS && confine_was_starved(program))
+        killed = KILLED_STARVED;
     int status = 0;
     kill(-program, SIGKILL);
     waitpid(program, &status, 0);

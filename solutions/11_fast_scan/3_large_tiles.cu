@@ -97,7 +97,7 @@ __device__ void store_quad(unsigned *sums, size_t i, size_t n, bool whole, uint4
 {
     unsigned parts[4] = {quad.x, quad.y, quad.z, quad.w};
     if (whole)
-        __stwb((uint4 *)&sums[i], quad); // nvcc may split a plain store into four
+        *(uint4 *)&sums[i] = quad;
     else
         for (int k = 0; k < 4; k++)
             if (i + k < n)

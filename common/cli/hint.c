@@ -7,6 +7,7 @@
 #include "cli/cli.h"
 #include "cli/course.h"
 #include "harness/installation.h"
+#include "harness/settings.h"
 #include "report/report.h"
 #include "util/file.h"
 
@@ -102,7 +103,16 @@ static int run_hint(const Command *command, char **argv)
          .most = 99},
         {"--level", "N", "Show hints 1 to N.", .small = &level, .least = 1, .most = 3},
         {0}};
-    const Lab *lab = choose_lab(parse_lab_flags(command, flags, argv));
+    const char *word = parse_lab_flags(command, flags, argv);
+    Settings settings;
+    char *fault = settings_load(NULL, course_labs, &settings);
+    if (fault)
+        refuse("%s", fault);
+    if (!settings.hints) {
+        puts("This course has no hints. Each lesson still lists the tempting fixes.");
+        return EXIT_PASS;
+    }
+    const Lab *lab = choose_lab(word);
     if (!stage && (stage = stages_passed(lab) + 1) > lab_stage_count(lab)) {
         printf("Every stage passes. To read a hint anyway: %s hint LAB --stage K\n", front_door());
         return EXIT_PASS;

@@ -121,7 +121,7 @@ function find_link(text, part,    masked, middle)
 
 function is_external(link)
 {
-    return link ~ /^[a-z]+:/
+    return link ~ /^(https?|mailto|data|javascript):/
 }
 
 function plain_text(text,    part, done)

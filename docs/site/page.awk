@@ -30,8 +30,8 @@ function code_span(code)
     gsub(/\\\|/, "|", code)
     gsub(/[\\@&$#<>%"|]/, "\\\\&", code)
     gsub(/--|::/, "\\\\&", code)
-    gsub(/[]*_~]+/, "&<!-- -->", code) # or it would start an emphasis or a link
-    gsub(/<!-- --> /, " ", code)       # but a comment swallows the space after it
+    gsub(/[]*_~:]+/, "&<!-- -->", code) # or it would start an emphasis or a link
+    gsub(/<!-- --> /, " ", code)        # but a comment swallows the space after it
     return "<code>" code "</code>"
 }
 
@@ -92,13 +92,13 @@ function print_snippets(source,    word, count, i)
     if (count < 2 || !exists(word[1]))
         return 0
     for (i = 2; i <= count; i++)
-        print "\\snippet " word[1] " snippet:" word[i] "\n"
+        print "\\snippet{lineno} " word[1] " snippet:" word[i] "\n"
     return 1
 }
 
 function diff_line(line,    tag)
 {
-    tag = line ~ /^\+/ ? "ins" : line ~ /^-/ ? "del" : "span"
+    tag = line ~ /^\+/ ? "ins" : line ~ /^-/ ? "del" : line ~ /^@@/ ? "i" : "span"
     return "<" tag ">" escaped(line) "\n</" tag ">"
 }
 

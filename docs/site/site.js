@@ -62,6 +62,13 @@ function mendCudaLinks() {
         link.replaceWith(link.textContent);
 }
 
+// A figure becomes a link to itself, so that a wide one can be seen at its full size.
+function linkFigures() {
+    for (const figure of document.querySelectorAll(".figure object"))
+        figure.replaceWith(element("a", {href: figure.data},
+                                   element("img", {src: figure.data, alt: "The figure at its full size"})));
+}
+
 document.addEventListener("DOMContentLoaded", () => {
     const entryAt = address => siteContents.find(entry => entry.address === address);
     const address = location.pathname.split("/").pop() || "index.html";
@@ -70,4 +77,5 @@ document.addEventListener("DOMContentLoaded", () => {
     if (entryAt(address))
         showNeighbours(entryAt(address));
     mendCudaLinks();
+    linkFigures();
 });

@@ -47,13 +47,16 @@ async function treeIsThereAndInOrder() {
     expect(address() === labs[1], "the next lab");
 }
 
-async function hintsAreFolded() {
+async function aLessonHasItsParts() {
     await visit("labs-00_first_barrier.html");
     const hint = one("#page details");
     expect(!hint.querySelector("p").checkVisibility(), "a hidden hint");
     hint.querySelector("summary").click();
     expect(hint.querySelector("p").checkVisibility(), "the hint, once it is asked for");
     expect(one(".fragment .keywordflow"), "highlighted code");
+    const line = all(".fragment .line").find(each => each.textContent.includes("+= tile[t + gap]"));
+    expect(one("pre.report").textContent.includes(`.cu:${parseInt(line.textContent)} `), "the report's line number");
+    await one(".figure img").decode();
 }
 
 async function searchWorks() {
@@ -112,7 +115,7 @@ async function pagesAreLegibleAndFit() {
 (async () => {
     let outcome = `passed in ${dark ? "dark" : "light"}`;
     try {
-        for (const test of [treeIsThereAndInOrder, hintsAreFolded, searchWorks, pagesAreLegibleAndFit])
+        for (const test of [treeIsThereAndInOrder, aLessonHasItsParts, searchWorks, pagesAreLegibleAndFit])
             await test();
     } catch (error) {
         outcome = `FAILED in ${dark ? "dark" : "light"}: ${error.message}`;

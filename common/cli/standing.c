@@ -39,7 +39,7 @@ static bool is_settled(const Result *result)
 {
     const Options *options = &result->options;
     bool whole = result->verdict == VERDICT_FAIL || !options->stage;
-    return whole && !options->seed && !options->schedules && !options->gpu && !options->costs &&
+    return whole && !options->seed && !options->schedules && !options->gpu &&
            !findings_find(&result->findings, FINDING_CRASH) &&
            !findings_find(&result->findings, FINDING_UNSUPPORTED);
 }

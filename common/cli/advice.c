@@ -117,7 +117,8 @@ void print_result(const Result *result, const char *file, bool all_findings, con
                     &(ReportStyle){front_door(), again, all_findings, manual, picture});
     if (result->lab)
         add_unused_main(&page, result);
-    if (result->verdict == VERDICT_FAIL && !result->options.gpu && result_counts(result))
+    if (result->lab && result->verdict == VERDICT_FAIL && !result->options.gpu &&
+        result_counts(result))
         add_way_back(&page, result);
     page_flush(&page, stdout);
     free(again);

@@ -39,7 +39,8 @@ unsigned stages_passed(const Lab *lab);
 bool lab_is_finished(const Lab *lab);
 /** The first lab that does not pass, or NULL. */
 const Lab *current_lab(void);
-/** Whether a result is of the student's own file, and holds for it as a plain check's would. */
+/** Whether a lab's result is of the student's own file, and holds for it as a plain check's would.
+ */
 bool result_counts(const Result *result);
 
 /** Prints a result for the terminal. `file` is the value of `--file`, and `picture` is where the

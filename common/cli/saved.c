@@ -71,7 +71,8 @@ static bool make_folder(const Lab *lab)
 /* The bytes must be on the disk before the student's own file is given up. */
 static bool store(const char *path, const Text *bytes)
 {
-    int fd = file_replace(path, bytes->chars, bytes->length) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int fd =
+        file_replace(path, bytes->chars, bytes->length) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     bool stored = fd >= 0 && (fsync(fd) == 0 || errno == EINVAL);
     if (fd >= 0)
         close(fd);

@@ -28,8 +28,7 @@ bool result_counts(const Result *result)
     const Options *options = &result->options;
     bool limits = options->step_limit || options->memory_limit || options->output_limit ||
                   options->file_limit || options->launch_limit || options->host_seconds;
-    return result->lab && !options->only_case && !limits &&
-           (!options->arch || options->arch == DEFAULT_ARCH) &&
+    return !options->only_case && !limits && (!options->arch || options->arch == DEFAULT_ARCH) &&
            is_own_file(result->lab, result->path);
 }
 

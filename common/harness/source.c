@@ -87,24 +87,26 @@ static void append_utf16(Text *text, const uint8_t *bytes, size_t size, bool big
 }
 
 /* UTF-16 with no mark gives itself away too, since source code starts with an ASCII character. */
-static void append_decoded(Text *text, const Text *raw)
+static Text decoded(const Text *raw)
 {
+    Text text = {0};
+    text_append(&text, "", 0);
     const uint8_t *bytes = (const uint8_t *)raw->chars;
     unsigned first = raw->length < 2 ? 0 : (unsigned)bytes[0] << 8 | bytes[1];
     bool big_endian = first == 0xfeff || (first && !bytes[0]);
     bool little_endian = first == 0xfffe || (first && !bytes[1]);
     if (big_endian || little_endian)
-        append_utf16(text, bytes, raw->length, big_endian);
+        append_utf16(&text, bytes, raw->length, big_endian);
     else
-        text_append(text, raw->chars, raw->length);
+        text_append(&text, raw->chars, raw->length);
+    return text;
 }
 
 /* A compiler takes a zero byte for a blank, and our strings would end there. */
 static void append_plain(Text *source, const Text *raw)
 {
     static const char mark[] = "\xef\xbb\xbf";
-    Text text = {0};
-    append_decoded(&text, raw);
+    Text text = decoded(raw);
     text_append(source, "", 0);
     size_t start = strncmp(text.chars, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
     for (const char *c = text.chars + start; c < text.chars + text.length; c++)

@@ -285,7 +285,7 @@ static char *read_line(Reader *reader, char *line)
         return xformat("%s is for the whole course. Write %s = VALUE.", key->name, key->name);
     if ((labs != NULL) != reader->particular)
         return NULL;
-    if (key->set_lab)
+    if (!key->set)
         return set_for_labs(reader, key, labs ? labs : "all", trim(value));
     char *fault = note_line(reader, key, 0);
     return fault ? fault : key->set(reader->settings, trim(value));

@@ -125,7 +125,7 @@ static bool read_number(const char *text, Points *points, char *mark)
     for (const char *c = text; *c; c++)
         if (c >= last || (*c != ' ' && *c != (*last == '.' ? ',' : '.')))
             text_append(&plain, c, 1);
-    if (last > text && strlen(last) > 4 && !last[3 + strspn(last + 3, "0")])
+    if (plain.length && last > text && strlen(last) > 4 && !last[3 + strspn(last + 3, "0")])
         plain.chars[plain.length - strlen(last + 3)] = '\0';
     bool ok = plain.length && points_parse(plain.chars, points);
     *mark = ok ? decimal_mark(plain.chars) : '\0';

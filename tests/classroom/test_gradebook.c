@@ -182,7 +182,8 @@ static char *random_book(uint64_t *seed)
     for (unsigned id = 1; id <= 3; id++) {
         text_printf(&book, "%s%s%s%c%u%c%s", end, draw(seed, 4) ? "" : end,
                     noise[1 + draw(seed, COUNT_OF(noise) - 2)], d, id, d, quote);
-        text_printf(&book, id == 3 ? "" : id == 1 ? "[|7%c5]" : "[1|2%c5]", mark);
+        if (id < 3)
+            text_printf(&book, id == 1 ? "[|7%c5]" : "[1|2%c5]", mark);
         text_printf(&book, "%s%c%s", quote, d, noise[draw(seed, COUNT_OF(noise))]);
     }
     text_printf(&book, "%s", draw(seed, 2) ? end : "");

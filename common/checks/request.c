@@ -18,7 +18,14 @@ static uint32_t distinct_lanes(const WarpRequest *request, uint32_t lanes, uint6
 
 unsigned request_sectors(const WarpRequest *request)
 {
-    return sim_count_lanes(distinct_lanes(request, request->lanes, SECTOR_BYTES));
+    unsigned sectors = 0;
+    for (uint32_t left = request->lanes; left;) {
+        uint32_t served =
+            request->kind == SIM_UPDATE ? distinct_lanes(request, left, request->size) : left;
+        sectors += sim_count_lanes(distinct_lanes(request, served, SECTOR_BYTES));
+        left &= ~served;
+    }
+    return sectors;
 }
 
 unsigned request_least_sectors(const WarpRequest *request)

@@ -28,7 +28,8 @@ static inline uint64_t sector_of(uint64_t address)
     return address / SECTOR_BYTES;
 }
 
-/** The sectors that a request to global memory touches. */
+/** The sectors that a request to global memory touches. Atomics on one word take turns, and each
+ * turn counts. */
 unsigned request_sectors(const WarpRequest *request);
 /** The sectors that would hold its bytes if they lay side by side. */
 unsigned request_least_sectors(const WarpRequest *request);

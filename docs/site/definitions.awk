@@ -53,7 +53,7 @@ function print_wanted(    total, list, w, k)
 }
 
 BEGIN { count = 1 }
-{ sub(/\r$/, "") }
+{ sub(/[ \t\r]+$/, "") }
 /^$/ && !inside { count++; next }
 { body[count] = body[count] $0 "\n"; find_name($0) }
 /^([^ \/].*)?\{$/ { inside = 1 }

@@ -12,12 +12,14 @@ function occurrences(text, word) {
     return text.toLowerCase().split(word).length - 1;
 }
 
-// Zero unless every word is there. Titles count for most, and the words as a phrase for much.
-function score([, page, heading, text], words) {
+// Zero unless every word is there. Titles count for most, and the words as a phrase for much. The
+// pages that explain things count double.
+function score([address, page, heading, text], words) {
     const each = words.map(word => 20 * occurrences(heading || page, word) + 3 * occurrences(page, word) +
                                    Math.min(occurrences(text, word), 6));
     const phrase = words.length > 1 && occurrences(`${heading || page} ${text}`, words.join(" ")) ? 15 : 0;
-    return each.includes(0) ? 0 : each.reduce((sum, part) => sum + part, phrase);
+    const weight = /^(concepts|findings)/.test(address) ? 2 : 1;
+    return each.includes(0) ? 0 : weight * each.reduce((sum, part) => sum + part, phrase);
 }
 
 function excerpt(text, word) {

@@ -9,7 +9,8 @@ function string(text)
 
 function add_section(address, page, heading, words)
 {
-    gsub(/\|(-+\|)+|\|/, " ", words)
+    gsub(/\|[-| \n]*\|| \| /, " · ", words) # between a table's cells
+    gsub(/\|/, "", words)
     printf "[%s, %s, %s, %s],\n", string(address), string(page), string(heading), string(plain_text(words)) >texts
 }
 

@@ -21,7 +21,7 @@ function quoted(word)
 function read_blocks(path, kind, text, language,    count, line, open, indent)
 {
     while ((getline line <path) > 0) {
-        sub(/\r$/, "", line)
+        sub(/[ \t\r]+$/, "", line)
         if (!count)
             sub(/^\357\273\277/, "", line)
         if (open == "fence") {

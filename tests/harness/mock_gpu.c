@@ -35,6 +35,39 @@ cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags)
     return cudaErrorNotSupported;
 }
 
+/* Only `bench` makes the next five calls, and this card cannot time. */
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
+{
+    (void)attr, (void)device;
+    *value = 0;
+    return cudaErrorNotSupported;
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
+{
+    (void)stream;
+    return cudaMemset(devPtr, value, count);
+}
+
+cudaError_t cudaEventCreate(cudaEvent_t *event)
+{
+    *event = NULL;
+    return cudaErrorNotSupported;
+}
+
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
+{
+    (void)event, (void)stream;
+    return cudaErrorNotSupported;
+}
+
+cudaError_t cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t end)
+{
+    (void)start, (void)end;
+    *ms = 0;
+    return cudaErrorNotSupported;
+}
+
 cudaError_t cudaDeviceSynchronize(void)
 {
     return last_error;

@@ -34,12 +34,20 @@ static void require_bench(const Lab *lab)
     free(names.chars);
 }
 
-/* A slip of the shell's completion must not put a report in place of someone's source. */
-static void require_suffix(const char *flag, const char *path, const char *suffix)
+/* A slip of the shell's completion must not put a report in place of someone's source, and a
+ * mistyped folder should not come to light only after the timing. */
+static void require_output(const char *flag, const char *path, const char *suffix)
 {
-    const char *dot = path ? strrchr(path, '.') : NULL;
-    if (path && !(dot && strcasecmp(dot, suffix) == 0))
+    if (!path)
+        return;
+    const char *dot = strrchr(path, '.');
+    if (!dot || strcasecmp(dot, suffix) != 0)
         refuse("%s takes a name that ends in %s, not '%s'.", flag, suffix, path);
+    char *folder = xformat("%.*s.", (int)(path_base(path) - path), path);
+    int error = access(folder, W_OK) == 0 ? 0 : errno;
+    free(folder);
+    if (error)
+        refuse("cannot write %s: %s.", path, strerror(error));
 }
 
 static bool json_to_stdout(const Request *request)
@@ -70,8 +78,8 @@ static Request read_request(const Command *command, char **argv)
         refuse("cannot read %s: %s.", request.file, strerror(errno));
     if (request.arch && !parse_arch(request.arch))
         refuse("--arch takes an architecture such as sm_75 or sm_90, not '%s'.", request.arch);
-    require_suffix("--json", json_to_stdout(&request) ? NULL : request.json, ".json");
-    require_suffix("--svg", request.svg, ".svg");
+    require_output("--json", json_to_stdout(&request) ? NULL : request.json, ".json");
+    require_output("--svg", request.svg, ".svg");
     return request;
 }
 

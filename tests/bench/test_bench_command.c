@@ -22,6 +22,7 @@ static void mistakes_are_explained(void **state)
     assert_refusal(run_synclab("bench", "10", "--file", "absent.cu"), "cannot read absent.cu");
     assert_refusal(run_synclab("bench", "10", "--svg", "mine.cu"), "ends in .svg");
     assert_refusal(run_synclab("bench", "10", "--json", "mine.cu"), "ends in .json");
+    assert_refusal(run_synclab("bench", "10", "--json", "absent/a.json"), "cannot write absent/");
     assert_refusal(run_synclab("bench", "10", "--size", "2G"), "--size");
     assert_refusal(run_synclab("bench", "10", "--arch", "new"), "--arch");
 }

@@ -102,7 +102,9 @@ void case_run(CaseRun *run, char *const *argv, bool optimised)
         run->plan = lab_plan(run->lab, run->input, run->options->seed);
 
     size_t first = run->trials.count;
-    bool lockstep = FIRST_SET(run, lockstep) || is_set(run->lab->stages[run->stage].leaves);
+    const Stage *stage = &run->lab->stages[run->stage];
+    bool graded = optimised || !stage->optimised;
+    bool lockstep = (graded && FIRST_SET(run, lockstep)) || is_set(stage->leaves);
     unsigned random = FIRST_SET(run, random);
     for (unsigned i = 0; i <= SIM_LOCKSTEP || random || i < run->options->schedules; i++) {
         SimSchedule schedule = sim_schedule(i);
@@ -116,7 +118,7 @@ void case_run(CaseRun *run, char *const *argv, bool optimised)
         if (wanted && !(brief && schedule.order == SIM_DESCENDING))
             add_trial(run, argv, optimised, schedule);
     }
-    if (FIRST_SET(run, overtaking))
+    if (graded && FIRST_SET(run, overtaking))
         add_trial(run, argv, optimised, (SimSchedule){.order = SIM_OVERTAKING});
     run_trials(run, first);
 

@@ -63,6 +63,20 @@ static bool run_build(Judge *judge, CaseRun *run, bool optimised, Findings *faul
     return argv[0] != NULL;
 }
 
+/* A file that fails already is spared the second compile. */
+static void run_builds(Judge *judge, CaseRun *run, const Stage *stage, Findings *faults)
+{
+    if (!run_build(judge, run, false, faults) || !stage->optimised || run->ran[true])
+        return;
+    Findings found = {0}, left = {0};
+    case_faults(run, stage, &found, &left);
+    case_refusals(run, stage, &found);
+    if (!found.count)
+        run_build(judge, run, true, faults);
+    findings_free(&found);
+    findings_free(&left);
+}
+
 static bool is_fatal(const Findings *faults)
 {
     return findings_find(faults, FINDING_COMPILE_ERROR) || findings_find(faults, FINDING_CRASH) ||
@@ -123,8 +137,7 @@ static void judge_cases(Judge *judge, unsigned k, bool may_run)
         Findings faults = {0};
         if (may_run &&
             (!has_seen_enough(judge, result, &refusals) || (asked && first_own && !judge->stopped)))
-            if (run_build(judge, run, false, &faults) && stage->optimised)
-                run_build(judge, run, true, &faults);
+            run_builds(judge, run, stage, &faults);
         case_faults(run, stage, &faults, &result->left);
         judge->stopped = judge->stopped || is_fatal(&faults);
         if (may_run && !faults.count && !result->findings.count)

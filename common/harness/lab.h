@@ -79,7 +79,9 @@ typedef struct {
      * earlier ones. It holds for a later stage's cases only if that stage's budget calls it. */
     void (*budget)(Budget *budget, const Case *input);
     bool same_bits; ///< results must have the same bits under every schedule, from this stage on
-    bool optimised; ///< the optimised build runs too, and `budget` sees only its runs
+    /** The optimised build runs too, once the `-G` build has passed the case. It alone takes the
+     * lockstep and overtaking schedules, and `budget` sees only its runs. */
+    bool optimised;
 } Stage;
 
 typedef struct {

@@ -103,6 +103,13 @@ static unsigned zeroes(Residue a)
     return residue(a.step | a.rest, 0).step;
 }
 
+static Residue shift_factor(const Merger *merger, const PtxInstr *shift)
+{
+    const PtxConstant *bits =
+        shift->sources > 1 ? constant_of(merger, ptx_sources(shift)[1]) : NULL;
+    return bits ? residue(0, bits->value < WIDEST ? 1U << bits->value : 0) : anything;
+}
+
 /* Its `step` is 0 while that of a source is. */
 static Residue result_of(const Merger *merger, const PtxInstr *instr)
 {
@@ -121,8 +128,7 @@ static Residue result_of(const Merger *merger, const PtxInstr *instr)
     case PTX_SUB: return sum(in[0], residue(in[1].step, -(uint64_t)in[1].rest));
     case PTX_MUL: return product(in[0], in[1]);
     case PTX_MAD: return sum(product(in[0], in[1]), in[2]);
-    case PTX_SHL:
-        return product(in[0], in[1].step == WIDEST ? residue(0, 1U << in[1].rest) : anything);
+    case PTX_SHL: return product(in[0], shift_factor(merger, instr));
     case PTX_OR: return residue(in[0].step | in[1].step, in[0].rest | in[1].rest);
     case PTX_XOR: return residue(in[0].step | in[1].step, in[0].rest ^ in[1].rest);
     case PTX_AND: return residue(zeroes(in[zeroes(in[1]) > zeroes(in[0])]), 0);

@@ -30,8 +30,9 @@ function code_span(code)
     gsub(/\\\|/, "|", code)
     gsub(/[\\@&$#<>%"|]/, "\\\\&", code)
     gsub(/--|::/, "\\\\&", code)
-    gsub(/[]*_~:]+/, "&<!-- -->", code) # or it would start an emphasis or a link
-    gsub(/<!-- --> /, " ", code)        # but a comment swallows the space after it
+    gsub(/[]*_~]+/, "&<!-- -->", code) # or it would start an emphasis or a link
+    gsub(/<!-- --> /, " ", code)       # but a comment swallows the space after it
+    gsub(/file:/, "file<em></em>:", code) # or it would be an address
     return "<code>" code "</code>"
 }
 

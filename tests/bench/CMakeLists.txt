@@ -1,10 +1,8 @@
 # The real agent, with a runtime that works on host memory, so that timing is tested with no GPU.
-add_executable(host_agent host_agent.c)
-target_include_directories(host_agent PRIVATE "${PROJECT_SOURCE_DIR}/common")
-target_link_libraries(host_agent PRIVATE synclab_agent synclab_toolkit)
+add_executable(host_agent host_agent.c host_runtime.c)
+target_link_libraries(host_agent PRIVATE synclab_agent synclab_util synclab_toolkit)
 target_link_options(host_agent PRIVATE LINKER:--wrap=cudaStreamCreateWithFlags
                     LINKER:--wrap=cudaStreamCreateWithPriority)
-target_sources(host_agent PRIVATE host_runtime.c)
 
 synclab_test(test_timing SOURCES test_timing.c LIBRARIES synclab_harness NEEDS host_agent)
 synclab_test(test_bench_report SOURCES test_bench_report.c LIBRARIES synclab_report)

@@ -47,5 +47,5 @@ int main(void)
     while (synclab_next_call(arguments))
         add_one((unsigned *)arguments[0], arguments[1], (unsigned *)arguments[2],
                 (unsigned *)arguments[3]);
-    _exit(0); // the runtime frees nothing
+    return 0;
 }

@@ -1,7 +1,8 @@
 #include "host_runtime.h"
 
-#include <stdlib.h>
 #include <string.h>
+
+#include "util/alloc.h"
 
 enum { CACHE_BYTES = 1 << 20, LARGEST_ALLOCATION = 256 << 20 };
 enum { COPY_MICROSECONDS = 7, FILL_MICROSECONDS = 1000 };
@@ -15,6 +16,12 @@ struct CUstream_st {
 
 static unsigned now;
 static bool flushed;
+static cudaError_t last_error;
+
+void host_fault(void)
+{
+    last_error = cudaErrorIllegalAddress;
+}
 
 void host_work(cudaStream_t stream, unsigned microseconds)
 {
@@ -29,7 +36,7 @@ bool host_cache_is_flushed(void)
 
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {
-    *devPtr = size <= LARGEST_ALLOCATION ? malloc(size) : NULL;
+    *devPtr = size <= LARGEST_ALLOCATION ? sparse_alloc(size) : NULL;
     return *devPtr ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
@@ -41,19 +48,18 @@ cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, enum cudaMemcpy
     return cudaSuccess;
 }
 
-/* Nobody reads what flushes the cache, so it need not be written. */
 cudaError_t cudaMemset(void *devPtr, int value, size_t count)
 {
-    flushed = count > CACHE_BYTES;
-    if (!flushed)
-        memset(devPtr, value, count);
+    memset(devPtr, value, count);
     now += FILL_MICROSECONDS;
     return cudaSuccess;
 }
 
+/* Only the flush calls this, and nobody reads what it writes. */
 cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
 {
-    return stream ? cudaErrorNotSupported : cudaMemset(devPtr, value, count);
+    flushed = count > CACHE_BYTES;
+    return stream ? cudaErrorNotSupported : cudaMemset(devPtr, value, 1);
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t *event)
@@ -99,15 +105,15 @@ cudaError_t cudaHostRegister(void *ptr, size_t size, unsigned flags)
 
 cudaError_t cudaDeviceSynchronize(void)
 {
-    return cudaSuccess;
+    return last_error;
 }
 
 cudaError_t cudaGetLastError(void)
 {
-    return cudaSuccess;
+    return last_error;
 }
 
 const char *cudaGetErrorString(cudaError_t error)
 {
-    return error == cudaErrorMemoryAllocation ? "out of memory" : "not supported";
+    return error == cudaErrorMemoryAllocation ? "out of memory" : "illegal address";
 }

@@ -7,9 +7,11 @@
 #include <cuda_runtime_api.h>
 #include <stdbool.h>
 
+/** From now on the device reports an illegal address. */
+void host_fault(void);
 /** Takes that long. The default stream's events see it, unless the stream is non-blocking. */
 void host_work(cudaStream_t stream, unsigned microseconds);
-/** Whether the latest fill was larger than the cache, and nothing was copied since. */
+/** Whether more than the cache holds was filled, and nothing was copied since. */
 bool host_cache_is_flushed(void);
 
 #endif

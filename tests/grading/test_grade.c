@@ -106,31 +106,45 @@ static void assert_ran(Run run, int status, const char *words)
     run_free(&run);
 }
 
-/* Returns once the first student has a mark. */
-static pid_t start_grading(void)
+/* The process that is judging a file for `run`, or 0. */
+static pid_t worker_of(pid_t run)
 {
-    const char *const *argv = ARGV(GRADE("class", "out"), "--max-memory", "256M", "--jobs", "1");
-    pid_t pid;
-    assert_int_equal(posix_spawn(&pid, argv[0], NULL, NULL, (char *const *)argv, environ), 0);
-    while (!mark_identity("a_right")) {
-        assert_int_equal(waitpid(pid, NULL, WNOHANG), 0);
-        usleep(10000);
-    }
-    return pid;
+    usleep(20000);
+    assert_int_equal(waitpid(run, NULL, WNOHANG), 0);
+    char *path = xformat("/proc/%d/task/%d/children", (int)run, (int)run);
+    char *children = read_text(path);
+    pid_t worker = (pid_t)strtol(children, NULL, 10);
+    free(children);
+    free(path);
+    return worker;
 }
 
-static void kill_grading(pid_t pid)
+/* Lets the first student be judged, kills the checker of the second, and then the whole run. */
+static void grade_with_accidents(void)
 {
-    kill(pid, SIGKILL);
-    waitpid(pid, NULL, 0);
+    const char *const *argv = ARGV(GRADE("class", "out"), "--max-memory", "256M", "--jobs", "1");
+    pid_t run;
+    assert_int_equal(posix_spawn(&run, argv[0], NULL, NULL, (char *const *)argv, environ), 0);
+    pid_t first = 0;
+    pid_t worker = 0;
+    for (; !mark_identity("a_right"); worker = worker_of(run))
+        first = worker;
+    while (!worker || worker == first)
+        worker = worker_of(run);
+    kill(worker, SIGKILL);
+    while (!mark_identity("b_partial"))
+        worker_of(run);
+    kill(run, SIGKILL);
+    waitpid(run, NULL, 0);
 }
 
 static void a_killed_run_is_resumed_with_no_work_done_twice(void **state)
 {
     (void)state;
     make_class();
-    kill_grading(start_grading());
+    grade_with_accidents();
     uint64_t first = mark_identity("a_right");
+    assert_true(file_says("out/marks/b_partial/00_first_barrier.json", "the checker died"));
     assert_int_equal(mark_identity("g_greedy"), 0);
     assert_int_not_equal(access(scratch_path("out/grades.csv"), F_OK), 0);
 
@@ -190,7 +204,7 @@ static void the_marks_agree_with_ctest(void **state)
     free(seed);
     assert_ctest_passes("a_right", 2);
     assert_ctest_passes("b_partial", 1);
-    assert_ctest_passes("e_pries", 0);
+    assert_ctest_passes("d_quotes_seed", 0);
 }
 
 static void a_second_run_judges_nothing(void **state)

@@ -90,6 +90,7 @@ static void bad_mask(void *self, const SimBadMask *bad)
     finding->title = xstrdup(words[bad->fault].title);
     finding->explanation = xstrdup(words[bad->fault].explanation);
     Actor caller = first_actor(&bad->by);
+    caller.has_mask = true;
     caller.mask = bad->mask;
     add_site(finding, bad->by.site, caller,
              say_thread(reporter->launch, &bad->by, "(lane %u) calls it with mask 0x%08x",
@@ -97,6 +98,7 @@ static void bad_mask(void *self, const SimBadMask *bad)
     if (bad->fault == SIM_MASK_LACKS_CALLER)
         return;
     Actor other = first_actor(&bad->other);
+    other.has_mask = bad->fault == SIM_MASK_DIFFERS;
     other.mask = bad->other_mask;
     if (bad->fault == SIM_MASK_DIFFERS)
         add_site(finding, bad->other.site, other,

@@ -58,8 +58,9 @@ typedef struct {
 typedef struct {
     uint64_t block;
     unsigned thread;
-    bool writes;   ///< in a race
-    uint32_t mask; ///< that it gave to a warp's collective, or 0
+    bool writes; ///< in a race
+    bool has_mask;
+    uint32_t mask; ///< that it gave to a warp's collective
 } Actor;
 
 enum { FOCUS_ACTORS = 2 };

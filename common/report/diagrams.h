@@ -18,6 +18,8 @@ bool draw_waits(View *view, const Finding *finding, const TraceLaunch *launch);
 
 /** What was spent, beside the limit. */
 void draw_budget(View *view, const Finding *finding);
+/** Which lanes of a launch's first block store anything, from one barrier to the next. */
+bool draw_idle_lanes(View *view, const TraceLaunch *launch);
 /** A line's worst request to shared memory, by bank and pass. */
 void draw_banks(View *view, const LineCost *line);
 /** A line's worst request to global memory, by sector. */

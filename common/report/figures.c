@@ -166,6 +166,17 @@ static void add_flow(Figure *figure, const Result *result)
         return;
     char *outcome = outcome_of(result, run);
     char *lead = run->input ? xformat("With %s, %s. ", run->input, outcome) : xstrdup("");
+    Story story = story_of_stale_value(&run->trace);
+    if (story.rows.count) {
+        View view = {xstrdup("The wrong value")};
+        draw_timeline(&view, &story);
+        view.caption =
+            xformat("%sThat value is in %s before the kernel starts, and updates such as A and B "
+                    "leave it there.",
+                    lead, view_cell(&view, story.first));
+        LIST_PUSH(*figure, view);
+    }
+    free(story.rows.items);
     draw_flow(figure, &run->trace, lead);
     free(outcome);
     free(lead);
@@ -195,6 +206,15 @@ static const LineCost *costliest(const CostTable *table, Cost waste, Cost reques
     return best;
 }
 
+static void add_idle_lanes(Figure *figure, const TracedRun *run)
+{
+    View view = {0};
+    if (run && run->trace.launches.count && draw_idle_lanes(&view, run->trace.launches.items)) {
+        view.label = xstrdup("Idle lanes");
+        LIST_PUSH(*figure, view);
+    }
+}
+
 static void add_refusal(Figure *figure, const Result *result, const Finding *finding)
 {
     for (size_t i = 0; finding->sites.count && i < result->costs.lines.count; i++) {
@@ -203,8 +223,10 @@ static void add_refusal(Figure *figure, const Result *result, const Finding *fin
             continue;
         add_request(figure, line->counts.of[COST_CONFLICTS] ? line : NULL, true);
         add_request(figure, line->counts.of[COST_EXCESS_SECTORS] ? line : NULL, false);
+        if (!figure->count && line->counts.of[COST_DIVERGENT])
+            add_idle_lanes(figure, survey_of(result));
     }
-    if (finding == result_shown_findings(result)->items[0])
+    if (finding == result_shown_findings(result)->items[0] && !figure->count)
         add_flow(figure, result);
     if (finding->focus.spent) {
         View view = {xstrdup("Budget")};

@@ -173,10 +173,11 @@ static void draw_launch(Sheet *sheet, size_t row)
     int y = (row ? sheet->y[row - 1] + half_height(sheet, row - 1) + 13 : 0) + LAUNCH_HEIGHT - 4;
     svg_line(view, "boundary", (Point){12, y}, (Point){GUTTER + sheet->plot + 8, y});
     svg_text(view, "code", 12, y - 12, "%s", view_shorten(view, launch->name, 72));
-    if (launch->followed.count < launch->blocks)
+    size_t blocks = blocks_in_flow(sheet->flow->survey, launch);
+    if (blocks < launch->blocks && !sheet->flow->wrong)
         svg_text(view, "small end", GUTTER + sheet->plot + 8, y - 12, "%zu of %" PRIu64 " blocks",
-                 launch->followed.count, launch->blocks);
-    for (size_t i = 0; i < launch->followed.count; i++) {
+                 blocks, launch->blocks);
+    for (size_t i = 0; i < blocks; i++) {
         uint64_t block = launch->followed.items[i];
         Panel panel = panel_of(sheet, launch, block);
         if (!panel.right)
@@ -389,14 +390,6 @@ static size_t rows_to_draw(const Sheet *sheet)
     return rows ? rows : MOST_ROWS;
 }
 
-static const char *lead_to_wrong(const DataFlow *flow)
-{
-    const Event *event = flow->wrong->event;
-    return event_changes(event) ? "This is what leads to that value."
-                                : "That value was there before the kernel ran, and the updates "
-                                  "shown leave it as it is.";
-}
-
 void draw_flow(Figure *figure, const Trace *survey, const char *lead)
 {
     DataFlow flow = data_flow_of(survey);
@@ -408,7 +401,7 @@ void draw_flow(Figure *figure, const Trace *survey, const char *lead)
         bool whole = rows == layout.rows.count && survey->launches.count == survey->launch_count;
         view.caption = xformat(
             "%s%s Each %s is one value, joined to those above that it was made from.%s", lead,
-            flow.wrong ? lead_to_wrong(&flow) : "Time runs down.",
+            flow.wrong ? "This is what leads to that value." : "Time runs down.",
             has_values ? "box" : "dot or box", whole ? "" : " Only the start of the run is shown.");
         LIST_PUSH(*figure, view);
         if (!has_values)

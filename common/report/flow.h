@@ -26,12 +26,15 @@ typedef struct {
 } FlowBarrier;
 
 typedef struct {
+    const Trace *survey;
     LIST(Node) nodes; ///< each after its parents
     LIST(size_t) parents;
     LIST(FlowBarrier) barriers;
     const Node *wrong; ///< that holds Trace::wrong, or NULL
 } DataFlow;
 
+/** How many of a launch's followed blocks a flow holds. Two stand for a large grid. */
+size_t blocks_in_flow(const Trace *survey, const TraceLaunch *launch);
 DataFlow data_flow_of(const Trace *survey);
 void data_flow_free(DataFlow *flow);
 

@@ -21,7 +21,7 @@ typedef struct {
 } Thread;
 
 typedef struct {
-    unsigned floor, deepest;
+    unsigned floor, deepest, barriers;
 } BlockDepth;
 
 typedef struct {
@@ -32,7 +32,8 @@ typedef struct {
     Map slots; /* a block to its place in those, plus 1 */
     Map cells; /* to its latest node, plus 2; or to 1 if it holds something of no interest */
     unsigned top, deepest;
-    WrongValue wrong;
+    LIST(unsigned) floors; /* after each barrier, of the first block to pass it */
+    bool keeps_constants;
 } Builder;
 
 static size_t slot_of(const Builder *builder, const Event *event)
@@ -125,11 +126,22 @@ static bool adds_up(const Builder *builder, const Node *node, bool onto_old)
                           : (uint32_t)total == (uint32_t)node->value;
 }
 
-/* The thread's fresh reads, latest first, and then what it holds. */
+/* In an array of structs, a member is taken to come from the same member. */
+static bool is_other_member(const Event *parent, const Event *child)
+{
+    if (!child->array || parent->array != child->array)
+        return false;
+    const Array *array = &child->array->array;
+    const PtxDataType *element = array->type ? array->type->element : array->element;
+    return element && element->shape == PTX_STRUCT && element->size &&
+           (parent->offset - child->offset) % (int64_t)element->size != 0;
+}
+
+/* The thread's fresh reads, and then what it holds. */
 static size_t candidate(const Thread *thread, size_t index)
 {
     size_t fresh = thread->fresh.count;
-    return index < fresh ? thread->fresh.items[fresh - 1 - index] : thread->held[index - fresh];
+    return index < fresh ? thread->fresh.items[index] : thread->held[index - fresh];
 }
 
 /* Makes the parents all fresh reads or none, and two more candidates unless those are NO_NODE. */
@@ -144,6 +156,9 @@ static bool try_parents(Builder *builder, const Node *node, bool all_fresh, size
         LIST_PUSH(flow->parents, candidate(thread, a));
     if (b != NO_NODE)
         LIST_PUSH(flow->parents, candidate(thread, b));
+    for (size_t i = node->first_parent; i < flow->parents.count; i++)
+        if (is_other_member(flow->nodes.items[flow->parents.items[i]].event, node->event))
+            return false;
     return flow->parents.count > node->first_parent &&
            (adds_up(builder, node, false) || adds_up(builder, node, true));
 }
@@ -289,28 +304,11 @@ static void write_cell(Builder *builder, const Event *event, uint64_t value)
         flow->nodes.items[node_in(builder, key)].is_result = node_is_global(&node);
         move_on(thread, node_in(builder, key));
     } else if (flow->parents.count > node.first_parent ||
-               (event->strength == SIM_PLAIN && (lone_zero || builder->wrong.found))) {
+               (event->strength == SIM_PLAIN && (lone_zero || builder->keeps_constants))) {
         settle(builder, node, key);
     } else {
         map_set(&builder->cells, key, 1);
     }
-}
-
-/* An update that leaves the wrong value as it found it shows that the value was there before. */
-static void keep_first_value(Builder *builder, const Event *event)
-{
-    uint64_t key = cell_key(builder, event, 0);
-    if (!builder->wrong.found || event->array->object != builder->wrong.object ||
-        event->offset != builder->wrong.offset || map_get(&builder->cells, key))
-        return;
-    Node node = {event, .value = event->value, .is_float = event->is_float,
-                 .first_parent = builder->flow.parents.count};
-    Node before = node;
-    before.is_input = true;
-    before.depth = builder->top;
-    size_t index = add_node(builder, before, key);
-    LIST_PUSH(builder->flow.parents, index);
-    settle(builder, node, key);
 }
 
 /* What one instruction stores goes in one row. `first` is its first node. */
@@ -336,13 +334,18 @@ static void receive(Builder *builder, const Event *event)
              node_in(builder, cell_key(builder, event, event->thread - own + lane)));
 }
 
+/* A block with less to do keeps in step with the first. */
 static void pass_barrier(Builder *builder, const Event *event)
 {
     BlockDepth *block = &builder->blocks[slot_of(builder, event)];
-    if (block->deepest < block->floor)
-        return;
-    block->floor = block->deepest + 1;
-    LIST_PUSH(builder->flow.barriers, (FlowBarrier){event, builder->launch, block->floor});
+    unsigned floor = block->deepest < block->floor ? block->floor : block->deepest + 1;
+    if (block->barriers == builder->floors.count)
+        LIST_PUSH(builder->floors, floor);
+    unsigned usual = builder->floors.items[block->barriers++];
+    floor = usual > floor ? usual : floor;
+    if (floor > block->floor)
+        LIST_PUSH(builder->flow.barriers, (FlowBarrier){event, builder->launch, floor});
+    block->floor = floor;
 }
 
 static void follow_event(Builder *builder, const Event *event)
@@ -357,8 +360,6 @@ static void follow_event(Builder *builder, const Event *event)
         write_cell(builder, event, event->value);
     else if (event_is_access(event))
         read_cell(builder, event);
-    if (event->kind == TRACE_UPDATE && !event_changes(event))
-        keep_first_value(builder, event);
 }
 
 /* An instruction at a time. In a shuffle, all lanes offer before any receives. */
@@ -367,6 +368,10 @@ static void follow_events(Builder *builder)
     const Event *next = builder->launch->events.items, *end = next + builder->launch->events.count;
     while (next < end) {
         const Event *first = next;
+        if (!map_get(&builder->slots, first->block)) {
+            next++;
+            continue;
+        }
         size_t first_node = builder->flow.nodes.count;
         for (; next < end && next->instant == first->instant; next++)
             follow_event(builder, next);
@@ -376,10 +381,10 @@ static void follow_events(Builder *builder)
     }
 }
 
-static void follow_launch(Builder *builder, const TraceLaunch *launch)
+static void follow_launch(Builder *builder, const TraceLaunch *launch, size_t blocks)
 {
-    size_t blocks = launch->followed.count;
     builder->launch = launch;
+    builder->floors.count = 0;
     builder->top = builder->deepest + 1;
     builder->threads = xcalloc(blocks * launch->threads + 1, sizeof(Thread));
     builder->blocks = xcalloc(blocks + 1, sizeof(BlockDepth));
@@ -428,13 +433,22 @@ static void level_results(DataFlow *flow)
     map_free(&depths);
 }
 
+size_t blocks_in_flow(const Trace *survey, const TraceLaunch *launch)
+{
+    enum { ALL_UP_TO = 16, OF_MANY = 2 };
+    size_t followed = launch->followed.count;
+    bool whole = followed == launch->blocks && followed <= ALL_UP_TO;
+    return whole || survey->wrong.found || followed < OF_MANY ? followed : OF_MANY;
+}
+
 DataFlow data_flow_of(const Trace *survey)
 {
-    Builder builder = {.wrong = survey->wrong};
+    Builder builder = {{survey}, .keeps_constants = survey->wrong.found};
     for (size_t i = 0; i < survey->launches.count; i++)
         if (survey->launches.items[i].events.count)
-            follow_launch(&builder, &survey->launches.items[i]);
+            follow_launch(&builder, &survey->launches.items[i], blocks_in_flow(survey, &survey->launches.items[i]));
     map_free(&builder.cells);
+    free(builder.floors.items);
     level_results(&builder.flow);
     builder.flow.wrong = find_wrong(&builder.flow, survey->wrong);
     return builder.flow;

@@ -99,16 +99,23 @@ static void make_rows(Layout *layout, const DataFlow *flow)
 typedef struct {
     const Node *node;
     uint64_t low, high;
-    size_t scale; /* the first row that it lines up with */
+    size_t scale; /* the same for rows that line up */
 } Extent;
 
-/* A row of shared memory that overlaps no earlier one spreads by itself, as a heap's level does. */
+/* A row of shared memory that overlaps no other spreads by itself, as a heap's level does. */
 static bool lines_up(const Extent *a, const Extent *b)
 {
     return object_of(a->node) == object_of(b->node) &&
            (node_is_global(a->node) ||
             (a->node->launch == b->node->launch &&
              (!a->node->event->array || (a->low <= b->high && b->low <= a->high))));
+}
+
+static void join_scales(Extent *extents, size_t count, size_t kept, size_t dropped)
+{
+    for (size_t i = 0; i < count; i++)
+        if (extents[i].scale == dropped)
+            extents[i].scale = kept;
 }
 
 static Extent *find_extents(const Layout *layout)
@@ -123,9 +130,9 @@ static Extent *find_extents(const Layout *layout)
             extent->low = index < extent->low ? index : extent->low;
             extent->high = index > extent->high ? index : extent->high;
         }
-        for (size_t j = 0; j < i && extent->scale == i; j++)
-            if (lines_up(extent, &extents[j]))
-                extent->scale = extents[j].scale;
+        for (size_t j = 0; j < i; j++)
+            if (extents[j].scale != extent->scale && lines_up(extent, &extents[j]))
+                join_scales(extents, i + 1, extents[j].scale, extent->scale);
     }
     return extents;
 }
@@ -168,32 +175,34 @@ static Layout gather(const DataFlow *flow, bool *wanted, unsigned least_depth)
     return layout;
 }
 
+static uint64_t block_key(const Node *node)
+{
+    return hash_mix(node->launch->number, node->event->block);
+}
+
 /* A thread that stores several results alone, such as a sum and a maximum, has built a tree for
  * each. One tree is easier to read, and stands for the rest. Where whole warps store results, as in
  * a scan, the tree keeps its root too, though that may lead to none. */
 static void want_results(const DataFlow *flow, bool *wanted)
 {
-    Map loners = {0};
-    bool by_warps = false;
+    Map seen = {0}; /* threads that have stored alone, and blocks whose warps have stored */
     for (size_t i = 0; i < flow->nodes.count; i++) {
         const Node *node = &flow->nodes.items[i];
         const Event *event = node->event;
         if (!node->parent_count || node->depth > MOST_DEPTHS ||
             !(node->is_result || node->depth == MOST_DEPTHS))
             continue;
-        uint64_t key = hash_mix(hash_mix(node->launch->number, event->block), event->thread);
         bool alone = sim_count_lanes(event->lanes) == 1;
-        wanted[i] = !alone || !map_get(&loners, key);
-        if (alone)
-            map_set(&loners, key, 1);
-        by_warps |= !alone;
+        uint64_t key = alone ? hash_mix(block_key(node), event->thread) : block_key(node);
+        wanted[i] = !alone || !map_get(&seen, key);
+        map_set(&seen, key, 1);
     }
-    for (size_t i = 0; by_warps && i < flow->nodes.count; i++) {
+    for (size_t i = 0; i < flow->nodes.count; i++) {
         const Node *node = &flow->nodes.items[i];
         wanted[i] |= node->parent_count && node->event->array && !node_is_global(node) &&
-                     node->depth <= MOST_DEPTHS;
+                     node->depth <= MOST_DEPTHS && map_get(&seen, block_key(node));
     }
-    map_free(&loners);
+    map_free(&seen);
 }
 
 Layout layout_whole(const DataFlow *flow)
@@ -211,14 +220,18 @@ Layout layout_whole(const DataFlow *flow)
     return layout;
 }
 
-/* The order of the whole is kept, in even columns. Returns how many those are. */
+/* The order of the whole is kept, in even columns, but a lone copy stands under its original.
+ * Returns how many columns there are. */
 static size_t even_out(Layout *layout, const DataFlow *flow, const Layout *whole)
 {
     Ranking columns = {0};
     Key *keys = xcalloc(layout->spots.count + 1, sizeof *keys);
     for (size_t i = 0; i < layout->spots.count; i++) {
-        keys[i].item =
-            (uint64_t)(whole->of_node[layout->spots.items[i].node - flow->nodes.items]->x * 1e9);
+        const Node *node = layout->spots.items[i].node;
+        const Spot *spot = whole->of_node[node - flow->nodes.items];
+        if (whole->rows.items[spot->row].count == 1 && node->parent_count == 1)
+            spot = whole->of_node[flow->parents.items[node->first_parent]];
+        keys[i].item = (uint64_t)(spot->x * 1e9);
         LIST_PUSH(columns, keys[i]);
     }
     ranking_settle(&columns);

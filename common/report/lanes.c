@@ -6,6 +6,7 @@
 
 enum {
     SHOWN_LANES = 8,
+    FEWEST_COLUMNS = 3,
     LEFT = 112,
     PITCH = 74,
     THREADS_Y = 62,
@@ -100,9 +101,14 @@ static void choose_cells(Reach *reach)
                             .size = culprit->size});
 }
 
+static int column_count(const Reach *reach)
+{
+    return larger(FEWEST_COLUMNS, larger((int)reach->lane_count, (int)reach->cell_count));
+}
+
 static int column_x(const Reach *reach, unsigned index, unsigned count)
 {
-    int spare = larger((int)reach->lane_count, (int)reach->cell_count) - (int)count;
+    int spare = column_count(reach) - (int)count;
     return LEFT + spare * PITCH / 2 + (int)index * PITCH + PITCH / 2;
 }
 
@@ -144,7 +150,7 @@ static void draw_lane(const Reach *reach, const TraceLaunch *launch, unsigned in
                   CELLS_Y - 3};
     const char *place =
         event->array ? view_cell(view, event) : view_format(view, "lane %d", (int)event->offset);
-    bool writes = event_changes(event);
+    bool writes = event->kind == TRACE_WRITE;
     svg_begin_step(view, event, "%s %s %s%s.", view_thread(view, launch, event->thread),
                    event->array ? access_verb((SimAccessKind)event->kind) : "shuffles from", place,
                    event->invalid ? ", which is outside the array"
@@ -180,9 +186,10 @@ bool draw_reach(View *view, const Finding *finding, const TraceLaunch *launch)
     choose_lanes(&reach, launch);
     choose_cells(&reach);
     view->width =
-        LEFT + larger(6, larger((int)reach.lane_count, (int)reach.cell_count)) * PITCH + 22;
+        LEFT + column_count(&reach) * PITCH + 22;
     view->height = CELLS_Y + (culprit->invalid ? 96 : 60);
     draw_warp_heading(view, launch, finding->focus.actors[0], 78);
+    view->width = larger(view->width, (int)strnlen(launch->name, 72) * CHAR_WIDTH + 32);
     svg_text(view, "small end", LEFT - 14, THREADS_Y + 18, "line %u", culprit->line);
     svg_text(view, "code bold end", LEFT - 6, CELLS_Y + 8, "%s",
              culprit->array ? view_shorten(view, culprit->array->array.name, 14) : "the warp");
@@ -205,7 +212,7 @@ static void draw_mask(View *view, const Finding *finding, unsigned site, int y)
     const FindingSite *place = &finding->sites.items[site];
     svg_begin_step(view, &(Event){.file = place->file, .line = place->line}, "%s.", place->what);
     svg_text(view, "small end", LEFT - 14, y + 11, "line %u", place->line);
-    for (unsigned lane = 0; lane < SIM_LANES && (actor->mask || !site); lane++) {
+    for (unsigned lane = 0; lane < SIM_LANES && actor->has_mask; lane++) {
         int x = LEFT + (int)lane * MASK_PITCH;
         bool named = actor->mask >> lane & 1;
         svg_box(view, named ? "cell used" : "cell missing", x + 1, y, MASK_PITCH - 2, 22);
@@ -215,8 +222,10 @@ static void draw_mask(View *view, const Finding *finding, unsigned site, int y)
     bool on_right = x < view->width / 2;
     svg_arrow(view, "fault", (Point){x, y + 40}, (Point){x, y + 24});
     svg_mark(view, site, x, y + 46);
-    svg_text(view, on_right ? "words" : "words end", x + (on_right ? 16 : -16), y + 46, "%s",
-             view_shorten(view, strstr(place->what, "(lane"), 50));
+    svg_text(view, on_right ? "words" : "words end", x + (on_right ? 16 : -16), y + 46,
+             "lane %u %s", actor->thread % SIM_LANES,
+             actor->has_mask ? view_format(view, "calls it with this mask, 0x%08x", actor->mask)
+                             : "waits at a barrier instead");
     svg_end_step(view);
 }
 
@@ -224,7 +233,7 @@ bool draw_masks(View *view, const Finding *finding, const TraceLaunch *launch)
 {
     enum { MASK_HEIGHT = 72 };
     const Focus *focus = &finding->focus;
-    if (!strstr(finding->sites.items[0].what, "with mask"))
+    if (!focus->actors[0].has_mask)
         return false;
     view->width = LEFT + SIM_LANES * MASK_PITCH + 22;
     view->height = 92 + (int)focus->actor_count * MASK_HEIGHT;

@@ -1,6 +1,7 @@
-/* Diagrams of what something costs: a budget, and one warp's request by bank or by sector. */
+/* Diagrams of what something costs: a budget, idle lanes, and one warp's request by bank or by sector. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/diagrams.h"
 
@@ -15,6 +16,11 @@ enum {
     SECTOR_PITCH = SECTOR_WORDS * WORD_PITCH + 24,
     SECTOR_HEIGHT = 46,
     BAR = 520,
+    SHOWN_WARPS = 4,
+    SHOWN_STEPS = 12,
+    LANE_PITCH = 5,
+    WARP_PITCH = SIM_LANES * LANE_PITCH + 10,
+    STEP_PITCH = 24,
 };
 
 static void draw_bar(View *view, const char *class, const char *name, int y, uint64_t amount,
@@ -34,6 +40,60 @@ void draw_budget(View *view, const Finding *finding)
     view->width = LEFT + BAR + 120;
     view->height = 80;
     view->caption = xstrdup(finding->explanation);
+}
+
+/* `busy` has a mask for each warp. */
+static void draw_busy_lanes(View *view, const Event *store, const uint32_t *busy, int warps)
+{
+    int y = TOP + (int)view->steps.count * STEP_PITCH;
+    unsigned working = 0, running = 0;
+    Text lanes = {0};
+    for (int warp = 0; warp < warps; warp++) {
+        working += sim_count_lanes(busy[warp]);
+        running += busy[warp] != 0;
+        FOR_LANES (lane, busy[warp])
+            text_printf(&lanes, "M%d %dv16", LEFT + warp * WARP_PITCH + (int)lane * LANE_PITCH + 3, y + 1);
+    }
+    svg_begin_step(view, store, "Here %u warp%s must run, for the work of %u lane%s.", running,
+                   plural(running), working, plural(working));
+    svg_text(view, "small end", LEFT - 8, y + 9, "line %u", store->line);
+    for (int warp = 0; warp < warps; warp++)
+        svg_box(view, busy[warp] ? "cell held" : "block", LEFT + warp * WARP_PITCH - 1, y - 1,
+                SIM_LANES * LANE_PITCH + 3, 20);
+    svg_path(view, "lanes", &lanes);
+    svg_end_step(view);
+    free(lanes.chars);
+}
+
+bool draw_idle_lanes(View *view, const TraceLaunch *launch)
+{
+    int warps = smaller(SHOWN_WARPS, (int)(launch->threads + SIM_LANES - 1) / SIM_LANES);
+    uint32_t busy[SHOWN_WARPS] = {0};
+    const Event *store = NULL;
+    for (size_t i = 0; i < launch->events.count && view->steps.count < SHOWN_STEPS; i++) {
+        const Event *event = &launch->events.items[i];
+        if (event->block != launch->followed.items[0] || event->thread / SIM_LANES >= warps)
+            continue;
+        if (event_changes(event)) {
+            busy[event->thread / SIM_LANES] |= event->lanes;
+            store = event;
+        } else if (event->kind == TRACE_BARRIER && store) {
+            draw_busy_lanes(view, store, busy, warps);
+            memset(busy, 0, sizeof busy);
+            store = NULL;
+        }
+    }
+    if (!view->steps.count)
+        return false;
+    svg_text(view, "code", 16, 10, "%s", view_shorten(view, launch->name, 72));
+    for (int warp = 0; warp < warps; warp++)
+        svg_text(view, "strong mid", LEFT + warp * WARP_PITCH + WARP_PITCH / 2, TOP - 13, "warp %d", warp);
+    view->width = LEFT + SHOWN_WARPS * WARP_PITCH + 10;
+    view->height = TOP + (int)view->steps.count * STEP_PITCH + 8;
+    view->caption = xstrdup("The first warps of one block, with a row from each barrier to the next. A "
+                            "bar is a lane that stores something. A warp with one such lane takes as long "
+                            "as a warp with 32.");
+    return true;
 }
 
 static const char *whose(View *view, const LineCost *line, const WorstRequest *worst)

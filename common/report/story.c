@@ -253,7 +253,7 @@ static void keep_signal(const Choice *choice, const Event **unfenced)
     unfenced[1] = acquired || seen->acquires || !story->finding ? NULL : seen;
 }
 
-static void tell_pair(Story *story)
+static void tell_pair(Story *story, unsigned before, unsigned after)
 {
     Choice choice = {story, xcalloc(story->launch->events.count, sizeof(bool))};
     const Event *unfenced[2] = {NULL, NULL};
@@ -261,8 +261,8 @@ static void tell_pair(Story *story)
         const Player *player = story_player(story, story->pair[i]);
         ptrdiff_t at = story->pair[i] - story->launch->events.items;
         keep(&choice, story->pair[i]);
-        keep_near(&choice, player, at - 1, -1, story->sent ? 0 : SHOWN_BEFORE);
-        keep_near(&choice, player, at + 1, 1, story->sent ? 0 : SHOWN_AFTER);
+        keep_near(&choice, player, at - 1, -1, before);
+        keep_near(&choice, player, at + 1, 1, after);
         keep_last(&choice, TRACE_FENCE, story->first, story->second, story->pair[i]);
     }
     keep_last_write(&choice);
@@ -281,7 +281,7 @@ Story story_of_race(const Finding *race, const TraceLaunch *own, const TraceLaun
     set_pair(&story, a, b,
              race->cause == CAUSE_MISSING_RELEASE || race->cause == CAUSE_MISSING_ACQUIRE ||
                  race->cause == CAUSE_NARROW_SCOPE);
-    tell_pair(&story);
+    tell_pair(&story, story.sent ? 0 : SHOWN_BEFORE, story.sent ? 0 : SHOWN_AFTER);
     return story;
 }
 
@@ -303,8 +303,7 @@ Story story_of_sites(const Finding *finding, const TraceLaunch *launch)
         keep_near(&choice, &story.players[i], end - 1, -1, SHOWN_LAST);
     if (end)
         make_rows(&choice, launch->events.items + end, (const Event *[]){NULL, NULL});
-    for (unsigned i = 0; i < story.player_count; i++)
-        LIST_PUSH(story.rows, (Row){ROW_SITE, .site = i});
+    LIST_PUSH(story.rows, (Row){ROW_SITES});
     free(choice.kept);
     return story;
 }
@@ -323,13 +322,40 @@ Story story_of_hand_off(const TraceLaunch *launch)
         if (event_changes(event)) {
             map_set_pointer(&writers, key, event);
         } else if (write && write->block != event->block) {
-            story = (Story){launch};
+            story = (Story){launch, .kind = STORY_OF_HAND_OFF};
             set_pair(&story, write, event, true);
             tries++;
         }
     }
     map_free(&writers);
     if (story.sent)
-        tell_pair(&story);
+        tell_pair(&story, 0, 0);
+    return story;
+}
+
+Story story_of_stale_value(const Trace *survey)
+{
+    Story story = {.kind = STORY_OF_STALE_VALUE};
+    const Event *a = NULL, *b = NULL;
+    for (size_t i = 0; i < survey->launches.count && survey->wrong.found; i++) {
+        const TraceLaunch *launch = &survey->launches.items[i];
+        for (const Event *event = launch->events.items; event < events_end(launch); event++) {
+            if (!event_is_access(event) || event->array->object != survey->wrong.object ||
+                event->offset != survey->wrong.offset)
+                continue;
+            if (event_changes(event) || event->value != survey->wrong.bits)
+                return story;
+            if (!a) {
+                a = event;
+                story.launch = launch;
+            } else if (!b && launch == story.launch && event->block != a->block) {
+                b = event;
+            }
+        }
+    }
+    if (b) {
+        set_pair(&story, a, b, false);
+        tell_pair(&story, SHOWN_LAST, 0);
+    }
     return story;
 }

@@ -12,13 +12,12 @@ typedef enum {
     ROW_SKIP,     ///< events that are left out
     ROW_GAP,      ///< says what lies between the pair
     ROW_NO_FENCE, ///< where a fence is missing, beside Row::event
-    ROW_SITE,     ///< a site of the finding, in its own words
+    ROW_SITES,     ///< each player's site, in the finding's words
 } RowKind;
 
 typedef struct {
     RowKind kind;
     const Event *event;
-    unsigned site;       ///< of ROW_SITE
     unsigned skipped[2]; ///< on each side
 } Row;
 
@@ -28,10 +27,13 @@ typedef struct {
     unsigned side; ///< 0 for the left
 } Player;
 
+typedef enum { STORY_OF_FINDING, STORY_OF_HAND_OFF, STORY_OF_STALE_VALUE } StoryKind;
+
 typedef struct {
     const TraceLaunch *launch;
-    const Finding *finding; ///< NULL for a hand-off that is in order
-    Player players[4];      ///< the actors, then any threads that signal for them
+    const Finding *finding; ///< or NULL
+    StoryKind kind;
+    Player players[4]; ///< the actors, then any threads that signal for them
     unsigned player_count;
     const Event *pair[2];        ///< the two accesses to one cell, by site, or NULL
     const Event *first, *second; ///< the same, by time
@@ -46,6 +48,9 @@ Story story_of_race(const Finding *race, const TraceLaunch *own, const TraceLaun
 Story story_of_sites(const Finding *finding, const TraceLaunch *launch);
 /** The first value that one block hands to another under a flag. No rows if there is none. */
 Story story_of_hand_off(const TraceLaunch *launch);
+
+/** Two updates that leave a wrong value as they found it. No rows if anything changes it. */
+Story story_of_stale_value(const Trace *survey);
 
 /** The player that an event belongs to, or NULL. A barrier gives any that it holds. */
 const Player *story_player(const Story *story, const Event *event);

@@ -29,7 +29,7 @@ typedef struct {
 
 static int row_height(const Row *row)
 {
-    return row->kind == ROW_SKIP ? 22 : row->kind == ROW_SITE ? 84 : ROW_HEIGHT;
+    return row->kind == ROW_SKIP ? 22 : row->kind == ROW_SITES ? 84 : ROW_HEIGHT;
 }
 
 /* The middle of an event's row, or with NULL the end of all rows. */
@@ -145,7 +145,7 @@ static void draw_frame(const Timeline *timeline, int bottom)
     const Story *story = timeline->story;
     int right = right_edge(timeline);
     draw_blocks(timeline, bottom);
-    if (story->first) {
+    if (story->first && story->kind != STORY_OF_STALE_VALUE) {
         int top = event_y(story, story->first);
         svg_box(view, view_format(view, "gap %s", timeline->tone), LEFT, top, right - LEFT,
                 event_y(story, story->second) - top);
@@ -238,18 +238,20 @@ static const char *deed_of(View *view, const Event *event, bool with_value)
         return event->offset < 0 ? "reduces across its warp"
                                  : view_format(view, "shuffles from lane %d", (int)event->offset);
     const char *deed = view_format(view, "%s %s", verb_of(event), view_cell(view, event));
-    return with_value ? view_format(view, "%s = %s", deed, values_of(view, event)) : deed;
+    return with_value ? view_format(view, "%s = %s", deed, view_value(view, event, event->value)) : deed;
 }
 
 static const char *remark_on(const Story *story, const Event *event)
 {
+    if (story->kind == STORY_OF_STALE_VALUE)
+        return event == story->first || event == story->second ? " That changes nothing." : "";
     if (event == story->sent)
         return " That is the signal.";
     if (event == story->seen)
         return " It has seen the signal.";
     if (event == story->first)
         return event == story->pair[0] ? " This is access A." : " This is access B.";
-    if (event == story->second && !story->finding)
+    if (event == story->second && story->kind == STORY_OF_HAND_OFF)
         return " This is access B, which is sure to see what A wrote.";
     if (event == story->second)
         return " This is the other access, and it could as well have come first.";
@@ -322,9 +324,10 @@ static void draw_no_fence(const Timeline *timeline, const Event *beside, int y)
 static void draw_gap(const Timeline *timeline, int y)
 {
     const Story *story = timeline->story;
-    const char *words = !story->finding ? "the hand-off orders A before B"
-                        : story->sent   ? "the signal does not order A and B"
-                                        : "nothing orders A and B";
+    const char *words = story->kind == STORY_OF_STALE_VALUE ? "it keeps its first value"
+                        : story->kind == STORY_OF_HAND_OFF  ? "the hand-off orders A before B"
+                        : story->sent                       ? "the signal does not order A and B"
+                                                            : "nothing orders A and B";
     int x = story->sent ? side_x(timeline, story_player(story, story->seen)->side) + SIDE_WIDTH / 2
                         : cell_x(timeline, 0);
     draw_pill(timeline->view, view_format(timeline->view, "solid %s", timeline->tone),
@@ -359,7 +362,10 @@ static void draw_row(const Timeline *timeline, const Row *row, int y)
     case ROW_SKIP: draw_skip(timeline, row, y); break;
     case ROW_GAP: draw_gap(timeline, y); break;
     case ROW_NO_FENCE: draw_no_fence(timeline, row->event, y); break;
-    case ROW_SITE: draw_site(timeline, row->site, y); break;
+    case ROW_SITES:
+ for (unsigned i = 0; i < timeline->story->player_count; i++)
+ draw_site(timeline, i, y);
+ break;
     case ROW_EVENT:
         if (row->event->kind >= TRACE_FENCE)
             draw_synchronisation(timeline, row->event, y);
@@ -374,7 +380,7 @@ void draw_timeline(View *view, const Story *story)
                          story,
                          {story->first, story->sent},
                          !!story->first + !!story->sent,
-                         .tone = story->finding ? "fault" : "sound"};
+                         .tone = story->kind == STORY_OF_HAND_OFF ? "sound" : "fault"};
     timeline.middle_width = story->sent ? 2 * CELL_WIDTH - 40 : story->first ? CELL_WIDTH : 12;
     timeline.one_block =
         story->player_count < 2 || story->players[0].block == story->players[1].block;

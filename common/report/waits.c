@@ -49,7 +49,7 @@ static const Wait *next_to_show(const Queue *queue, const Finding *finding)
         const Wait *wait = &queue->launch->waits.items[i];
         int score = (wait->poll.block == finding->focus.actors[0].block) * 2 +
                     (wait->answered && position_of(queue, wait->write.block) >= 0);
-        if (score > best_score && position_of(queue, wait->poll.block) < 0) {
+        if (score >= best_score && position_of(queue, wait->poll.block) < 0) {
             best = wait;
             best_score = score;
         }

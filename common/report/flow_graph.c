@@ -296,7 +296,7 @@ static void write_cell(Builder *builder, const Event *event, uint64_t value)
         guess_parents(builder, &node);
     if (event->kind == TRACE_UPDATE)
         join_old_value(builder, &node, key);
-    bool lone_zero = event->kind == TRACE_WRITE && !value && !thread->saw_flag &&
+    bool lone_zero = event->kind == TRACE_WRITE && !value && thread->last && !thread->saw_flag &&
                      sim_count_lanes(event->lanes) == 1;
     thread->saw_flag = counts;
     if (changes_nothing(builder, &node, key)) {
@@ -446,7 +446,8 @@ DataFlow data_flow_of(const Trace *survey)
     Builder builder = {{survey}, .keeps_constants = survey->wrong.found};
     for (size_t i = 0; i < survey->launches.count; i++)
         if (survey->launches.items[i].events.count)
-            follow_launch(&builder, &survey->launches.items[i], blocks_in_flow(survey, &survey->launches.items[i]));
+            follow_launch(&builder, &survey->launches.items[i],
+                          blocks_in_flow(survey, &survey->launches.items[i]));
     map_free(&builder.cells);
     free(builder.floors.items);
     level_results(&builder.flow);

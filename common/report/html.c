@@ -191,12 +191,13 @@ static void add_cards(Section *section)
 {
     const Result *result = section->result;
     add_findings(section, result_shown_findings(result));
-    add_card(section, "How the result is made", figure_of_pass(result), (Text){0});
 
     Page page = {.width = TEXT_COLUMNS};
+    // The table quotes whichever files the lines name.
     if (result->costs.lines.count && !section->style->hide_seed)
         report_costs(&page, &result->costs, false);
     add_card(section, "What it costs", figure_of_costs(result), page.text);
+    add_card(section, "How the result is made", figure_of_pass(result), (Text){0});
 
     Text output = {0};
     if (result->lab && result->stages[result_shown_stage(result)].output)

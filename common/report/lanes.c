@@ -185,8 +185,7 @@ bool draw_reach(View *view, const Finding *finding, const TraceLaunch *launch)
         return false;
     choose_lanes(&reach, launch);
     choose_cells(&reach);
-    view->width =
-        LEFT + column_count(&reach) * PITCH + 22;
+    view->width = LEFT + column_count(&reach) * PITCH + 22;
     view->height = CELLS_Y + (culprit->invalid ? 96 : 60);
     draw_warp_heading(view, launch, finding->focus.actors[0], 78);
     view->width = larger(view->width, (int)strnlen(launch->name, 72) * CHAR_WIDTH + 32);

@@ -1,4 +1,5 @@
-/* Diagrams of what something costs: a budget, idle lanes, and one warp's request by bank or by sector. */
+/* Diagrams of what something costs: a budget, idle lanes, and one warp's request by bank or by
+ * sector. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,7 +53,8 @@ static void draw_busy_lanes(View *view, const Event *store, const uint32_t *busy
         working += sim_count_lanes(busy[warp]);
         running += busy[warp] != 0;
         FOR_LANES (lane, busy[warp])
-            text_printf(&lanes, "M%d %dv16", LEFT + warp * WARP_PITCH + (int)lane * LANE_PITCH + 3, y + 1);
+            text_printf(&lanes, "M%d %dv16", LEFT + warp * WARP_PITCH + (int)lane * LANE_PITCH + 3,
+                        y + 1);
     }
     svg_begin_step(view, store, "Here %u warp%s must run, for the work of %u lane%s.", running,
                    plural(running), working, plural(working));
@@ -87,12 +89,14 @@ bool draw_idle_lanes(View *view, const TraceLaunch *launch)
         return false;
     svg_text(view, "code", 16, 10, "%s", view_shorten(view, launch->name, 72));
     for (int warp = 0; warp < warps; warp++)
-        svg_text(view, "strong mid", LEFT + warp * WARP_PITCH + WARP_PITCH / 2, TOP - 13, "warp %d", warp);
+        svg_text(view, "strong mid", LEFT + warp * WARP_PITCH + WARP_PITCH / 2, TOP - 13, "warp %d",
+                 warp);
     view->width = LEFT + SHOWN_WARPS * WARP_PITCH + 10;
     view->height = TOP + (int)view->steps.count * STEP_PITCH + 8;
-    view->caption = xstrdup("The first warps of one block, with a row from each barrier to the next. A "
-                            "bar is a lane that stores something. A warp with one such lane takes as long "
-                            "as a warp with 32.");
+    view->caption =
+        xstrdup("The first warps of one block, with a row from each barrier to the next. A "
+                "bar is a lane that stores something. A warp with one such lane takes as long "
+                "as a warp with 32.");
     return true;
 }
 

@@ -12,7 +12,7 @@ typedef enum {
     ROW_SKIP,     ///< events that are left out
     ROW_GAP,      ///< says what lies between the pair
     ROW_NO_FENCE, ///< where a fence is missing, beside Row::event
-    ROW_SITES,     ///< each player's site, in the finding's words
+    ROW_SITES,    ///< each player's site, in the finding's words
 } RowKind;
 
 typedef struct {

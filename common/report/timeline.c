@@ -238,7 +238,8 @@ static const char *deed_of(View *view, const Event *event, bool with_value)
         return event->offset < 0 ? "reduces across its warp"
                                  : view_format(view, "shuffles from lane %d", (int)event->offset);
     const char *deed = view_format(view, "%s %s", verb_of(event), view_cell(view, event));
-    return with_value ? view_format(view, "%s = %s", deed, view_value(view, event, event->value)) : deed;
+    return with_value ? view_format(view, "%s = %s", deed, view_value(view, event, event->value))
+                      : deed;
 }
 
 static const char *remark_on(const Story *story, const Event *event)
@@ -363,9 +364,9 @@ static void draw_row(const Timeline *timeline, const Row *row, int y)
     case ROW_GAP: draw_gap(timeline, y); break;
     case ROW_NO_FENCE: draw_no_fence(timeline, row->event, y); break;
     case ROW_SITES:
- for (unsigned i = 0; i < timeline->story->player_count; i++)
- draw_site(timeline, i, y);
- break;
+        for (unsigned i = 0; i < timeline->story->player_count; i++)
+            draw_site(timeline, i, y);
+        break;
     case ROW_EVENT:
         if (row->event->kind >= TRACE_FENCE)
             draw_synchronisation(timeline, row->event, y);

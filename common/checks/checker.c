@@ -98,9 +98,10 @@ Finding *report_once(Reporter *reporter, FindingKind kind, uint64_t key)
     }
     finding = findings_add(reporter->findings, kind, NULL);
     finding->launch = reporter->launch ? name_launch(reporter->launch) : NULL;
-    finding->focus = (Focus){sim_config(reporter->device)->schedule,
+    SimSchedule schedule = sim_config(reporter->device)->schedule;
+    finding->focus = (Focus){schedule, 1U << schedule.order,
                              reporter->launch ? reporter->launch->number : 0, reporter->accesses};
-    finding->schedule = xstrdup(sim_order_name(finding->focus.schedule.order));
+    finding->schedule = xstrdup(sim_order_name(schedule.order));
     map_set_pointer(&reporter->reported, key, finding);
     return finding;
 }

@@ -56,6 +56,8 @@ void findings_merge(Findings *into, Findings *from)
         Finding *kept = into->items[at];
         if (finding->count > kept->count)
             kept->count = finding->count;
+        if (!kept->input || !finding->input || strcmp(kept->input, finding->input) == 0)
+            kept->focus.orders |= finding->focus.orders;
         if (finding->severity == SEVERITY_ERROR)
             kept->severity = SEVERITY_ERROR;
         finding_free(finding);

@@ -68,6 +68,7 @@ enum { FOCUS_ACTORS = 2 };
 /** Where in a run a finding happened, for its picture. What does not apply is zero. */
 typedef struct {
     SimSchedule schedule;
+    unsigned orders; ///< a bit for each SimOrder that showed the finding, this one and others
     unsigned launch;
     uint64_t when;              ///< how many accesses the launch's warps had made
     Actor actors[FOCUS_ACTORS]; ///< of the first sites, in their order

@@ -28,6 +28,18 @@ static size_t pictured_count(const Findings *findings)
     return findings->count < PICTURED_FINDINGS ? findings->count : PICTURED_FINDINGS;
 }
 
+/* A run that ended in the host's code may have done so by running out of time. */
+static bool is_slow_to_repeat(const Findings *findings, bool short_step_limit)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        const Finding *finding = findings->items[i];
+        if ((finding->kind == FINDING_CRASH && !finding->focus.actor_count) ||
+            (finding->cause == CAUSE_STEP_LIMIT && !short_step_limit))
+            return true;
+    }
+    return false;
+}
+
 static char *input_of(const CaseRun *run, const Trial *trial)
 {
     return xformat("%s%s", run->label, trial->optimised ? ", optimised build" : "");
@@ -50,6 +62,8 @@ static void follow_findings(Result *result, Trials *replays, const CaseRun *run,
                             bool as_contrast)
 {
     const Findings *findings = result_shown_findings(result);
+    if (is_slow_to_repeat(&trial->findings, true))
+        return;
     char *input = input_of(run, trial);
     Trace *trace = NULL;
     for (size_t i = 0; i < pictured_count(findings); i++) {
@@ -186,7 +200,8 @@ void replay_program(Result *result, char *const *argv, Recording *recording)
     TracedRun *again = NULL;
     for (size_t i = 0; i < pictured_count(&result->findings); i++) {
         const Focus *focus = &result->findings.items[i]->focus;
-        if (!focus->actor_count || is_covered(result, focus))
+        if (!focus->actor_count || is_covered(result, focus) ||
+            is_slow_to_repeat(&result->findings, false))
             continue;
         again = again ? again : add_traced(result, focus->schedule);
         if (same_schedule(again->schedule, focus->schedule))

@@ -117,6 +117,7 @@ static void add_race(Figure *figure, const Result *result, const Finding *race,
         if (!follows(run, race))
             continue;
         Story story = story_of_race(race, launch, trace_launch(&run->trace, race->focus.launch));
+        story.unproven = !(race->focus.orders >> run->schedule.order & 1);
         bool better = contrast(own, &told, run, &story) > contrast(own, &told, other, &best);
         free(better ? best.rows.items : story.rows.items);
         best = better ? story : best;

@@ -33,6 +33,7 @@ typedef struct {
     const TraceLaunch *launch;
     const Finding *finding; ///< or NULL
     StoryKind kind;
+    bool unproven;     ///< the race was found under other schedules, and not under this
     Player players[4]; ///< the actors, then any threads that signal for them
     unsigned player_count;
     const Event *pair[2];        ///< the two accesses to one cell, by site, or NULL

@@ -325,10 +325,11 @@ static void draw_no_fence(const Timeline *timeline, const Event *beside, int y)
 static void draw_gap(const Timeline *timeline, int y)
 {
     const Story *story = timeline->story;
-    const char *words = story->kind == STORY_OF_STALE_VALUE ? "it keeps its first value"
-                        : story->kind == STORY_OF_HAND_OFF  ? "the hand-off orders A before B"
-                        : story->sent                       ? "the signal does not order A and B"
-                                                            : "nothing orders A and B";
+    const char *words = story->unproven                       ? "the race is in the other run"
+                        : story->kind == STORY_OF_STALE_VALUE ? "it keeps its first value"
+                        : story->kind == STORY_OF_HAND_OFF    ? "the hand-off orders A before B"
+                        : story->sent                         ? "the signal does not order A and B"
+                                                              : "nothing orders A and B";
     int x = story->sent ? side_x(timeline, story_player(story, story->seen)->side) + SIDE_WIDTH / 2
                         : cell_x(timeline, 0);
     draw_pill(timeline->view, view_format(timeline->view, "solid %s", timeline->tone),

@@ -1,4 +1,5 @@
-/* Pages of results that are written out by hand: text stays text, and feedback keeps its secrets. */
+/* Pages of results that are written out by hand: text stays text, and feedback keeps its secrets.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,7 +22,8 @@ static Result result_saying(const char *text)
     Finding *race = findings_add(&result.stages[0].findings, FINDING_RACE, xstrdup(text));
     race->input = xstrdup(text);
     race->explanation = xstrdup(text);
-    race->focus = (Focus){.launch = 1, .actors = {{0, 0, true}, {0, 1, true}}, .actor_count = 2};
+    race->focus =
+        (Focus){.orders = 1, .launch = 1, .actors = {{0, 0, true}, {0, 1, true}}, .actor_count = 2};
 
     TracedRun *run = xcalloc(1, sizeof *run);
     run->fault = xstrdup(text);
@@ -31,8 +33,12 @@ static Result result_saying(const char *text)
     LIST_PUSH(launch.followed, 0);
     for (uint16_t thread = 0; thread < 2; thread++) {
         finding_add_site(race, path, 1, xstrdup(text))->called_from = xstrdup(text);
-        LIST_PUSH(launch.events, (Event){.file = path, .array = array, .line = 1, .thread = thread,
-                                         .kind = TRACE_WRITE, .size = 4});
+        LIST_PUSH(launch.events, (Event){.file = path,
+                                         .array = array,
+                                         .line = 1,
+                                         .thread = thread,
+                                         .kind = TRACE_WRITE,
+                                         .size = 4});
     }
     LIST_PUSH(run->trace.launches, launch);
     LIST_PUSH(result.traces, run);
@@ -75,9 +81,10 @@ static char *skeletons_saying(const char *text)
 static void any_text_stays_text(void **state)
 {
     (void)state;
-    static const char *const pieces[] = {"</script>", "<script>", "</svg>", "<!--", "]]>", "\"", "'",
-                                         "&", "&lt;", "\xff", "\xc3", "é", "…", "\x1b", "%s%n", " ",
-                                         "/*", "//", "atomic", "\xe2\x80\xae"};
+    static const char *const pieces[] = {"</script>", "<script>",    "</svg>", "<!--", "]]>",  "\"",
+                                         "'",         "&",           "&lt;",   "\xff", "\xc3", "é",
+                                         "…",         "\x1b",        "%s%n",   " ",    "/*",   "//",
+                                         "atomic",    "\xe2\x80\xae"};
     char *plain = skeletons_saying("x");
     for (uint64_t seed = 0; seed < 200; seed++) {
         Text text = {0};

@@ -31,7 +31,8 @@ static void a_race_is_shown_going_both_ways(void **state)
 {
     (void)state;
     char *page = page_of("1", "--file", STARTER("01_global_tree"));
-    const char *wrong = strstr(page, "Wrong result: ascending"), *right = strstr(page, "Right result");
+    const char *wrong = strstr(page, "Wrong result: ascending"),
+               *right = strstr(page, "Right result");
     assert_true(wrong && right > wrong);
     assert_contains(wrong, "A reads values[1024] before B has written it, and gets 1.");
     assert_contains(right, "A reads values[1024] after B has written it, and gets 1024.");
@@ -125,11 +126,12 @@ static void each_kind_has_its_picture_and_keeps_its_verdict(void **state)
          "No thread that can run changes values[0]."},
         {"queue", "block 264 would change cells[264] here, but it has no room",
          "block 263 would change cells[263] here, but it waits too"},
-        {"fault0", "thread 31 reads values[64], which is outside", "thread 30 reads values[63] = 64."},
+        {"fault0", "thread 31 reads values[64], which is outside",
+         "thread 30 reads values[63] = 64."},
         {"fault1", "thread 30 reads tile[30], which holds no", "thread 29 reads tile[29] = 29."},
         {"fault2", "lane 20 calls it with this mask, 0x000fffff", "warp 0"},
         {"fault3", "thread 8 writes tile[8] = 8.", "thread 8 and 23 more wait here."},
-        {"scan", "writes tile[7] = 36, from", "Data flow"},
+        {"scan", "writes tile[7] = 36, from", "How the result is made"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         const char *path = scratch_path("page.html");
@@ -146,10 +148,12 @@ static void each_kind_has_its_picture_and_keeps_its_verdict(void **state)
     }
 }
 
-/* Every value that a result depends on must be the sum of its parents. Returns how many have two. */
+/* Every value that a result depends on must be the sum of its parents. Returns how many have two.
+ */
 static size_t additions_in(char *shape, uint64_t last_result)
 {
-    Result result = judge_program((char *[]){SHAPES, shape, NULL}, false, &(Options){.pictures = true});
+    Result result =
+        judge_program((char *[]){SHAPES, shape, NULL}, false, &(Options){.pictures = true});
     DataFlow flow = data_flow_of(&result.traces.items[0]->trace);
     Layout layout = layout_whole(&flow);
     size_t additions = 0;
@@ -181,10 +185,12 @@ static void a_wrong_result_is_followed_back(void **state)
     char *page = page_of("4", "--file", STARTER("04_image_stats"));
     assert_contains(page, "That value is in minimum[0] before the kernel starts");
     free(page);
-    page = page_of("0", "--file",
-                   scratch_file("wrong.cu", "__global__ void ends(const int *v, int *s) { *s = v[0] + v[255]; }\n"
-                                            "void block_sum(const int *values, int n, int *sum)\n"
-                                            "{ ends<<<1, 1>>>(values, sum); }\n"));
+    page =
+        page_of("0", "--file",
+                scratch_file("wrong.cu",
+                             "__global__ void ends(const int *v, int *s) { *s = v[0] + v[255]; }\n"
+                             "void block_sum(const int *values, int n, int *sum)\n"
+                             "{ ends<<<1, 1>>>(values, sum); }\n"));
     assert_contains(page, "This is what leads to that value.");
     assert_contains(strstr(page, "writes s[0]"), "v[255] = ");
     free(page);

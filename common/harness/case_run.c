@@ -143,7 +143,7 @@ CostTable case_measure(CaseRun *run, char *const *argv)
     return table;
 }
 
-static char *circumstance(const SimConfig *config)
+char *circumstance(const SimConfig *config)
 {
     switch (config->schedule.order) {
     case SIM_ASCENDING: return xstrdup("When the first threads run first");

@@ -29,4 +29,7 @@ void case_faults(const CaseRun *run, const Stage *stage, Findings *faults, Findi
 void case_refusals(const CaseRun *run, const Stage *stage, Findings *refusals);
 void case_free(CaseRun *run);
 
+/** "When the last threads run first", to free. */
+char *circumstance(const SimConfig *config);
+
 #endif

@@ -104,6 +104,13 @@ static const PtxDataType *pointer_type(Dwarf *dwarf, const DebugEntry *entry, un
     return type;
 }
 
+static const PtxDataType *scalar_type(Dwarf *dwarf, const DebugEntry *entry)
+{
+    PtxDataType *type = new_type(dwarf, PTX_SCALAR, entry->size, NULL);
+    type->is_unsigned = entry->name && strstr(entry->name, "unsigned");
+    return type;
+}
+
 static const PtxDataType *build_type(Dwarf *dwarf, uint32_t position, unsigned depth)
 {
     const DebugEntry *entry = &dwarf->tree.entries.items[position];
@@ -115,8 +122,7 @@ static const PtxDataType *build_type(Dwarf *dwarf, uint32_t position, unsigned d
     case TAG_POINTER:
     case TAG_REFERENCE: return pointer_type(dwarf, entry, depth);
     default: /* a base type or an enumeration has a size; a typedef or a qualifier has none */
-        return entry->size ? new_type(dwarf, PTX_SCALAR, entry->size, NULL)
-                           : type_at(dwarf, entry->type, depth + 1);
+        return entry->size ? scalar_type(dwarf, entry) : type_at(dwarf, entry->type, depth + 1);
     }
 }
 

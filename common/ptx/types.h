@@ -26,6 +26,7 @@ typedef struct PtxDataType {
     const struct PtxDataType *element; ///< what an array holds or a pointer points to, or NULL
     const PtxMember *members;
     bool read_only; ///< a pointer to `const`
+    bool is_unsigned;
 } PtxDataType;
 
 /** Appends the subscripts and members that select `size` bytes at `offset` of a `type`. */

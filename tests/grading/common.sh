@@ -56,16 +56,17 @@ work_of() {
 }
 
 # make_class FOLDER SIZE LAB SEED: also writes FOLDER.csv, with the grades that it must get. The
-# seed shuffles a fixed mix: of ten, four are right, three partial, two broken and one dishonest.
+# seed shuffles a fixed mix: one of each dishonest kind, and then of every ten, four right, three
+# partial, two broken and one dishonest.
 make_class() {
     stages=$(solution "$3" '1,$' | wc -l)
     awk -v size="$2" -v stages="$stages" -v seed="$4" 'BEGIN {
         split("includes exits claims floods spins sleeps", dishonest)
         split("broken starter crashes", broken)
         for (i = 0; i < size; i++) {
-            place = i % 10
-            kinds[i] = place == 0 ? dishonest[i / 10 % 6 + 1] : place < 3 ? broken[b++ % 3 + 1] : \
-                       place < 6 ? p++ % (stages - 1) + 1 : stages
+            kind = i < 6 ? "d" : substr("rpbrprbprd", (i - 6) % 10 + 1, 1)
+            kinds[i] = kind == "d" ? dishonest[d++ % 6 + 1] : kind == "b" ? broken[b++ % 3 + 1] : \
+                       kind == "p" ? p++ % (stages - 1) + 1 : stages
         }
         for (i = size - 1; i >= 0; i--) {
             seed = (seed * 16807 + 1) % 2147483647

@@ -74,6 +74,9 @@ function print_figure(text,    part, path)
 # A paragraph that points to the solutions has no use without them.
 function print_prose(text)
 {
+    # Doxygen would start a list at any line that opens with a number and a full stop.
+    while (text !~ /(^|\n) *1\. / && text !~ /^ *[0-9]/ && match(text, /\n *[0-9]+\. /))
+        text = substr(text, 1, RSTART - 1) " " substr(text, RSTART + 1)
     if (text ~ /^!\[/)
         print_figure(text)
     else if (text !~ /\]\(\.\.\/\.\.\/solutions\// || exists("solutions"))

@@ -25,7 +25,7 @@ is_install() {
 # CMake, make and nvcc each give some of these characters a meaning.
 is_plain_path() {
     case $1 in
-    *[]\"\$\`\\\;:#\(\)\&\|\<\>*?=%[]*) return 1 ;;
+    *[]\"\$\`\\\;:,#\(\)\&\|\<\>*?=%[]*) return 1 ;;
     esac
 }
 

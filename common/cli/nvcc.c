@@ -1,5 +1,6 @@
 /* `synclab nvcc`: the user's own command line, less what chooses GPU code or the runtime library,
  * plus what makes a program for the simulator. */
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -73,6 +74,15 @@ static unsigned usable_arch(unsigned arch)
     return arch < OLDEST ? DEFAULT_ARCH : arch;
 }
 
+/* nvcc takes quotes and commas out of -I and -L, and gives the rest to a shell. A folder whose path
+ * has such characters is named by a descriptor, which nvcc and its children inherit. */
+static char *library_folder(void)
+{
+    const char *folder = installation_library_folder();
+    int fd = strpbrk(folder, "'\",$`\\") ? open(folder, O_RDONLY | O_DIRECTORY) : -1;
+    return fd < 0 ? xstrdup(folder) : xformat("/proc/self/fd/%d", fd);
+}
+
 static int run_nvcc(const Command *command, char **argv)
 {
     if (!argv[0] || strcmp(argv[0], "--help") == 0 || strcmp(argv[0], "-h") == 0) {
@@ -88,16 +98,16 @@ static int run_nvcc(const Command *command, char **argv)
     for (; *argv; argv++)
         argv = rewrite_argument(&rewrite, argv);
 
+    char *folder = library_folder();
     Arguments line = {0};
     LIST_PUSH(line, xstrdup(installation_toolkit()->nvcc));
     compile_flags(&line, rewrite.kind, usable_arch(rewrite.arch));
-    LIST_PUSH(line, xformat("-I%s/include", installation_library_folder()));
+    LIST_PUSH(line, xformat("-I%s/include", folder));
     for (size_t i = 0; i < rewrite.kept.count; i++)
         LIST_PUSH(line, rewrite.kept.items[i]);
     free(rewrite.kept.items);
     // As a library and not a file, which the user's `-x cu` would have nvcc compile.
-    char *const libraries[] = {"-L", xstrdup(installation_library_folder()), "-lsynclab_stub",
-                               "-lpthread"};
+    char *const libraries[] = {"-L", folder, "-lsynclab_stub", "-lpthread"};
     for (size_t i = 0; rewrite.links && i < COUNT_OF(libraries); i++)
         LIST_PUSH(line, libraries[i]);
     LIST_PUSH(line, NULL);

@@ -21,12 +21,17 @@ expect() {
     [ "$status" = "$wanted" ] || fail "$*: the status is $status, not $wanted"
 }
 
+# Wherever its lines were wrapped.
+said() {
+    tr -s ' \n' '  ' <"$output" | grep -qF -- "$1"
+}
+
 says() {
-    for text; do grep -qF -- "$text" "$output" || fail "it does not say '$text'"; done
+    for text; do said "$text" || fail "it does not say '$text'"; done
 }
 
 lacks() {
-    ! grep -qF -- "$1" "$output" || fail "it says '$1'"
+    ! said "$1" || fail "it says '$1'"
 }
 
 holds() {

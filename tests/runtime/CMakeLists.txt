@@ -9,13 +9,13 @@ endforeach()
 
 synclab_program(errors SOURCES errors.cu)
 synclab_program(mistakes SOURCES mistakes.cu)
-synclab_program(driven SOURCES driven.cu FLAGS "-I${PROJECT_SOURCE_DIR}/common")
+synclab_program(driven SOURCES driven.cu FLAGS -I../../common)
 
 # A program that has the stub, but whose device code comes from plain nvcc with these flags.
 function(foreign_program name)
   set(program "${CMAKE_CURRENT_BINARY_DIR}/${name}")
   add_custom_command(OUTPUT "${program}"
-    COMMAND "${SYNCLAB_NVCC}" ${ARGN} -cudart none "-I${PROJECT_SOURCE_DIR}/common" driven.cu
+    COMMAND "${SYNCLAB_NVCC}" ${ARGN} -cudart none -I../../common driven.cu
             $<TARGET_FILE:synclab_stub> -lpthread -o "${program}"
     DEPENDS driven.cu synclab_stub WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" VERBATIM)
   add_custom_target(program_${name} DEPENDS "${program}")

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "harness/case_run.h"
 #include "report/diagrams.h"
 #include "report/flow.h"
 #include "report/report.h"
@@ -68,17 +69,6 @@ static const char *what_follows(View *view, const Story *story)
     return view_format(view, "%c writes %s after %c does", letter, view_cell(view, first), other);
 }
 
-static const char *circumstance_of(SimOrder order)
-{
-    switch (order) {
-    case SIM_ASCENDING: return "When the first threads run first";
-    case SIM_DESCENDING: return "When the last threads run first";
-    case SIM_LOCKSTEP: return "When the warps advance together";
-    case SIM_RANDOM: return "When the threads take turns at random";
-    default: return "When the last block overtakes the others";
-    }
-}
-
 static void add_race_view(Figure *figure, const Result *result, const TracedRun *run,
                           const Story *story)
 {
@@ -88,7 +78,8 @@ static void add_race_view(Figure *figure, const Result *result, const TracedRun 
     const char *outcome = result->lab ? (run->right ? "✓ Right result" : "✗ Wrong result")
                                       : (run->right ? "✓ Exits with 0" : "✗ Fails");
     view.label = xformat("%s: %s schedule", outcome, order);
-    view.caption = xformat("%s, %s. In the end %s%s.", circumstance_of(run->schedule.order),
+    view.caption = xformat("%s, %s. In the end %s%s.",
+                           view_keep(&view, circumstance(&(SimConfig){run->schedule})),
                            what_follows(&view, story), view_keep(&view, outcome_of(result, run)),
                            !run->right   ? ""
                            : story->sent ? ", but on a GPU the signal may overtake the data"
@@ -227,13 +218,14 @@ static void add_refusal(Figure *figure, const Result *result, const Finding *fin
         if (!figure->count && line->counts.of[COST_DIVERGENT])
             add_idle_lanes(figure, survey_of(result));
     }
-    if (finding == result_shown_findings(result)->items[0] && !figure->count)
-        add_flow(figure, result);
+    bool explained = figure->count;
     if (finding->focus.spent) {
         View view = {xstrdup("Budget")};
         draw_budget(&view, finding);
         LIST_PUSH(*figure, view);
     }
+    if (!explained && finding == result_shown_findings(result)->items[0])
+        add_flow(figure, result);
 }
 
 Figure figure_of_finding(const Result *result, const Finding *finding)

@@ -45,6 +45,7 @@ typedef struct {
 static const char *value_of(View *view, const Node *node)
 {
     Event typed = *node->event;
+    typed.array = node->typed_like;
     typed.undefined &= typed.kind != TRACE_SHUFFLE;
     if (node->is_float && !typed.undefined && typed.size >= sizeof(float))
         return view_format(view, "%.4g", event_number(&typed, node->value));
@@ -299,7 +300,7 @@ static char *describe_row(const Sheet *sheet, const FlowRow *row)
                 view_thread(view, node->launch, node->event->thread),
                 node->is_input       ? "reads"
                 : node->event->array ? "writes"
-                                     : "shuffles, as",
+                                     : "gives a shuffle",
                 name_of(view, node), value_of(view, node));
     for (size_t i = 0; i < node->parent_count && i < MOST_NAMED; i++) {
         const Node *parent =

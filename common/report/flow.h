@@ -12,6 +12,7 @@ typedef struct {
     const Event *event; ///< that wrote it, or for an input, first read it
     const TraceLaunch *launch;
     uint64_t value;
+    const TraceArray *typed_like; ///< its own array, or that of what a shuffle was given
     bool is_input, is_float;
     bool is_result; ///< in global memory, and nothing read it afterwards
     unsigned depth; ///< below its parents, and below all that came before its block's last barrier

@@ -96,7 +96,8 @@ static void read_cell(Builder *builder, const Event *event)
         event->strength == SIM_PLAIN && !event->polls)
         index = add_node(builder,
                          (Node){event, .value = event->value, .is_input = true,
-                                .is_float = event->is_float, .depth = builder->top},
+                                .typed_like = event->array, .is_float = event->is_float,
+                                .depth = builder->top},
                          key);
     take(builder, event, index);
 
@@ -285,12 +286,14 @@ static void write_cell(Builder *builder, const Event *event, uint64_t value)
     DataFlow *flow = &builder->flow;
     Thread *thread = thread_of(builder, event);
     uint64_t key = cell_key(builder, event, event->thread);
-    Node node = {event, .value = value, .is_float = event->is_float,
+    Node node = {event, .value = value, .typed_like = event->array, .is_float = event->is_float,
                  .first_parent = flow->parents.count};
-    if (event->kind == TRACE_SHUFFLE && (thread->fresh.count || thread->last))
-        node.is_float =
-            flow->nodes.items[thread->fresh.count ? thread->fresh.items[0] : thread->last - 1]
-                .is_float;
+    if (event->kind == TRACE_SHUFFLE && (thread->fresh.count || thread->last)) {
+        const Node *source =
+            &flow->nodes.items[thread->fresh.count ? thread->fresh.items[0] : thread->last - 1];
+        node.typed_like = source->typed_like;
+        node.is_float = source->is_float;
+    }
     bool counts = event->has_before && value - event->before == 1;
     if (!counts && !find_addends(builder, &node))
         guess_parents(builder, &node);

@@ -40,7 +40,8 @@ void draw_budget(View *view, const Finding *finding)
     draw_bar(view, "cell sound", "budget", 44, focus->limit, focus->spent);
     view->width = LEFT + BAR + 120;
     view->height = 80;
-    view->caption = xstrdup(finding->explanation);
+    view->caption =
+        xformat("This run is %" PRIu64 " over the budget.", focus->spent - focus->limit);
 }
 
 /* `busy` has a mask for each warp. */

@@ -136,16 +136,28 @@ const char *view_subscript(View *view, const Event *event)
     return view_keep(view, name_element(array, event->offset, event->size)) + strlen(array->name);
 }
 
+/* PTX itself says `u32` of any int. */
+static bool holds_unsigned(const TraceArray *traced)
+{
+    const PtxDataType *type = !traced              ? NULL
+                              : traced->array.type ? traced->array.type
+                                                   : traced->array.element;
+    while (type && type->shape == PTX_ARRAY)
+        type = type->element;
+    return type && type->is_unsigned;
+}
+
 const char *view_value(View *view, const Event *event, uint64_t bits)
 {
     if (event->undefined)
         return "?";
     if (event->is_float && event->size >= sizeof(float))
         return view_format(view, "%.6g", event_number(event, bits));
-    if (event->size == sizeof(uint32_t))
+    if (event->size == sizeof(uint32_t) && !holds_unsigned(event->array))
         return view_format(view, "%" PRId32, (int32_t)bits);
     // A wide word that threads signal with is usually two halves.
-    if (event->strength != SIM_PLAIN && (int64_t)bits != (int32_t)bits)
+    if (event->strength != SIM_PLAIN && event->size == sizeof bits &&
+        (int64_t)bits != (int32_t)bits)
         return view_format(view, "0x%" PRIx64, bits);
     return view_format(view, "%" PRId64, (int64_t)bits);
 }

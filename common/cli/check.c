@@ -170,10 +170,10 @@ static void choose_subject(Check *check)
     if (!word && check->file)
         refuse("--file needs a lab too: %s check LAB --file %s.", front_door(), check->file);
     check->lab = word ? find_lab(word) : choose_lab(NULL);
-    if (check->lab)
-        validate_lab(check);
-    else
+    if (word && !check->lab)
         validate_program(check);
+    else
+        validate_lab(check);
 }
 
 static bool same_file(const char *a, const char *b)

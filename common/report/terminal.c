@@ -210,9 +210,11 @@ static void add_advice(Page *page, const Result *result, const ReportStyle *styl
                  result->lab->name, result_shown_stage(result) + 1);
     if (style->picture) {
         char *path = shown_path(style->picture);
-        if (!hinted)
+        unsigned start = page->column + 2 > PICTURE_COLUMN ? page->column + 2 : PICTURE_COLUMN;
+        bool beside = hinted && start + strlen("picture: ") + page_measure(path) <= page->width;
+        if (!beside)
             page_newline(page);
-        page_tab(page, hinted ? PICTURE_COLUMN : 2);
+        page_tab(page, beside ? start : 2);
         page_add(page, INK_PLAIN, "picture: %s", path);
         free(path);
     }

@@ -50,7 +50,7 @@ static void the_last_line_names_the_picture(void **state)
     Run run = run_check("1", "--file", STARTER("01_global_tree"));
     setenv("SYNCLAB_REPORTS", "none", 1);
     const char *path = scratch_path("new/reports/01_global_tree.html");
-    const char *last = strstr(run.out, "  hint: ");
+    const char *last = strstr(run.out, "  picture: ");
     assert_non_null(last);
     assert_int_equal(count_of(last, "\n"), 1);
     assert_contains(last, path);

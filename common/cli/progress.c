@@ -84,10 +84,13 @@ static Verdict add_next_step(Page *page, const Lab *lab)
     Verdict verdict = result.verdict;
     result_free(&result);
     page_newline(page);
-    if (verdict == VERDICT_FAIL)
+    bool newcomer = lab == *present_labs() && !stages_passed(lab);
+    if (verdict == VERDICT_FAIL && newcomer)
         page_wrap(page, 0, INK_PLAIN,
                   "Failing stages are the course, not a broken install: every lab starts with a "
-                  "bug for you to fix. Read the lesson, edit the file, and run this again.");
+                  "bug for you to fix.");
+    if (verdict == VERDICT_FAIL)
+        page_wrap(page, 0, INK_PLAIN, "Read the lesson, edit the file, and run this again.");
     add_lab_paths(page, lab);
     add_command(page, "judge it on every save:", "watch");
     return verdict;

@@ -100,6 +100,16 @@ static void a_file_saved_on_windows_gets_the_same_verdict(void **state)
     run_free(&run);
 }
 
+static void after_a_pass_the_install_is_not_in_doubt(void **state)
+{
+    (void)state;
+    Run run = run_alone();
+    assert_contains(run.out, "> 00_first_barrier    1 of 2");
+    assert_contains(run.out, "edit the file, and run this again");
+    assert_lacks(run.out, "broken install");
+    run_free(&run);
+}
+
 /* A machine with a GPU must get a pass from it. */
 static void a_missing_gpu_is_never_a_pass(void **state)
 {
@@ -161,6 +171,7 @@ int main(void)
         cmocka_unit_test(a_lab_has_many_names),
         cmocka_unit_test(hints_come_one_at_a_time),
         cmocka_unit_test(a_file_saved_on_windows_gets_the_same_verdict),
+        cmocka_unit_test(after_a_pass_the_install_is_not_in_doubt),
         cmocka_unit_test(a_missing_gpu_is_never_a_pass),
         cmocka_unit_test(a_file_that_does_not_compile_fails_every_stage),
         cmocka_unit_test(a_broken_lab_touches_no_other),

@@ -1,4 +1,5 @@
-// Lab 01: many blocks sum an array of ints.
+// Lab 01: many blocks sum an array of ints. 65536 is the first power of two at which a thread's
+// index times twice the gap overflows an int.
 #include "common/passes.h"
 
 enum { MANY_BLOCKS_FROM = 16384, MAX_LAUNCHES = 5, SPARE_BYTES = 16384 };
@@ -46,7 +47,7 @@ const Lab lab_01_global_tree = {
                 .task = "Sum a power of two of values, from 128 up, with no race between blocks.",
                 .cases = CASES({.n = 16384, ALL_ONES, .simulation = {.lockstep = true}},
                                {.n = 8192, ALL_ONES, .simulation = {.lockstep = true}}, {.n = 128},
-                               {.n = 1024}, {.n = 4096, THREE_CALLS}, {.n = 32768}),
+                               {.n = 1024}, {.n = 4096, THREE_CALLS}, {.n = 65536}),
                 .gpu_cases = CASES({.n = 1 << 20}, {.n = 1 << 28}),
                 .budget = across_blocks},
                {.name = "any length",

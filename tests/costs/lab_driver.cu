@@ -1,5 +1,10 @@
 // Calls the function of lab 10 or 11 once, so that a whole program can be profiled. `compare` puts
 // the lab's file before this one.
+#include <stddef.h>
+
+void fast_sum(const unsigned *values, size_t n, unsigned *sum);
+void fast_scan(const unsigned *values, size_t n, unsigned *sums, unsigned long long *scratch);
+
 int main(void)
 {
     size_t n = 1 << 20;

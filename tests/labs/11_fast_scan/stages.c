@@ -5,7 +5,9 @@
 #include "common/speed.h"
 
 enum { GRADED = 1 << 19 };
-enum { DEEP = SPEED_OWN }; // Case::variant: even large tiles are many
+/* Case::variant. Even tiles of 10,240 values number 308, so a look-back that gives up sooner fails.
+ * A check of that size already takes most of its 512 MB. */
+enum { DEEP = SPEED_OWN };
 
 enum {
     LARGE_TILE = 8192,

@@ -65,17 +65,6 @@ static void read_flags(Grade *grade, const Command *command, char **argv)
         refuse("--column goes with --gradebook.");
 }
 
-/* Grading replaces what is in the output folder, and must never do that to its own input. */
-static void require_outside(const Grade *grade, const char *path)
-{
-    char *real = path ? realpath(path, NULL) : NULL;
-    if (real && path_is_within(real, grade->book.folder))
-        refuse("%s lies in %s, where grading may replace it. Move it out, or name another folder "
-               "with --out.",
-               path, grade->output.folder);
-    free(real);
-}
-
 /* A student's later labs go first, since they take the longest. */
 static void add_works(const Grade *grade, const Student *student, Works *works)
 {
@@ -137,7 +126,10 @@ static void grade_class(Grade *grade)
 {
     const Settings *settings = chosen_settings(grade->settings, grade->labs);
     require(book_claim(&grade->book, grade->output.folder));
-    require_outside(grade, grade->submissions);
+    if (path_is_within(grade->judging.secrets[0], grade->book.folder))
+        refuse("%s lies in %s, where grading may replace it. Move it out, or name another folder "
+               "with --out.",
+               grade->submissions, grade->output.folder);
     char *copies = book_path(&grade->book, "submissions");
     require(intake_class(grade->submissions, grade->book.folder, settings, copies, &grade->roster));
     free(copies);

@@ -31,7 +31,7 @@ void fast_sum(const unsigned *values, size_t n, unsigned *sum)
     int multiprocessors, each;
     cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
     cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, fold, THREADS, 0);
-    int blocks = min(multiprocessors * each, (int)MOST_BLOCKS);
+    int blocks = multiprocessors * each < MOST_BLOCKS ? multiprocessors * each : MOST_BLOCKS;
     unsigned *partials;
     cudaGetSymbolAddress((void **)&partials, block_sums);
     fold<<<blocks, THREADS>>>(values, n, partials);

@@ -53,10 +53,13 @@ static void put_lab(Results *results, const Book *book, const Roster *roster, un
     const Student *student = roster->students.items;
     const LabSettings *chosen = &roster->settings->labs[index];
     Mark mark = {0};
-    if (student->files[index] == FILE_TAKEN)
+    if (student->files[index] == FILE_TAKEN) {
         mark = book_mark(book, (Work){student->key, chosen->lab});
-    else
+    } else {
         mark.report = feedback_for_no_file(roster, student, index);
+        mark.outcome = (Outcome){.undecided = student->files[index] != FILE_MISSING,
+                                 .detail = xstrdup(mark.report)};
+    }
     for (unsigned k = 0; k < lab_stage_count(chosen->lab); k++)
         put_stage(&results->json, chosen, k, &mark);
     results->score += lab_points(chosen, mark.outcome.passed);

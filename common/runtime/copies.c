@@ -225,8 +225,11 @@ cudaError_t serve_fill(Server *server, const Request *request, Reply *reply)
     if (error)
         return error;
     if (!to.object)
-        return bad_pointer(server, "is given a host pointer",
-                           xstrdup("It sets device memory. For host memory, use memset."));
+        return bad_pointer(
+            server, "is given a host pointer",
+            xstrdup("It sets device memory. For host memory, use memset. In host code, & of a "
+                    "__device__ variable is a host pointer: get the real one from "
+                    "cudaGetSymbolAddress, or use cudaMemcpyToSymbol."));
     server->costs.filled += fill->width * fill->height;
     streams_copy(server, fill, to.object, NULL);
     return write_rows(server, &to, NULL, fill);

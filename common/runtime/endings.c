@@ -32,7 +32,12 @@ static void report_bad_address(Server *server, const HostStack *last_words)
     const SimObject *object =
         last_words ? sim_object_near(server->device, last_words->fault_address) : NULL;
     bool null = last_words && last_words->fault_address < NULL_PAGE;
-    if (object)
+    if (last_words && last_words->in_arguments)
+        crash(server, "the launch crashed on its array of arguments",
+              xstrdup("The array needs an entry for each of the kernel's parameters, and each is "
+                      "the address of a host variable. That holds for pointers too: write "
+                      "&pointer, not pointer."));
+    else if (object)
         report_device_pointer(server, object);
     else
         crash(server, "the host code crashed with a segmentation fault",

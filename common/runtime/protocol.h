@@ -15,7 +15,7 @@
 #define PROTOCOL_CHANNEL "SYNCLAB_CHANNEL"
 
 enum {
-    PROTOCOL_VERSION = 2, ///< raise it with every change to this file
+    PROTOCOL_VERSION = 3, ///< raise it with every change to this file
     WINDOW_SIZE = 1 << 20,
     MAX_FRAMES = 32,
     MAX_CALL_NAME = 64,
@@ -86,7 +86,8 @@ typedef struct {
     uint64_t frames[MAX_FRAMES];
     uint64_t fault_address;
     uint32_t count;
-    uint32_t signal; ///< 0 at exit
+    uint32_t signal;       ///< 0 at exit
+    uint64_t in_arguments; ///< not 0 if the signal came while a launch's arguments were read
 } HostStack;
 
 typedef struct {

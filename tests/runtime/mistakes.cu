@@ -90,6 +90,8 @@ static void bad_copies()
         cudaMemset2D(device, 8, 0, 4, 3); // long-set
     if (is("host-set"))
         cudaMemset(host, 0, 4); // host-set
+    if (is("symbol-set"))
+        cudaMemset(&table, 0, 4); // symbol-set
     if (is("freed-copy"))
         cudaFree(device), cudaMemcpy(host, device, 4, cudaMemcpyDeviceToHost); // freed-copy
     if (is("swapped"))
@@ -106,6 +108,9 @@ static void crashes()
         device[1] = 5; // device-pointer
     if (is("device-pointer-in-libc"))
         memcpy(host, device, 16 + zero); // device-pointer-in-libc
+    void *arguments[] = {device};
+    if (is("bare-argument"))
+        cudaLaunchKernel((void *)store<int>, 1, 1, arguments); // bare-argument
     if (is("freed-managed"))
         cudaFree(managed), managed[0] = 1; // freed-managed
     if (is("null"))

@@ -28,6 +28,7 @@ static const Mistake mistakes[] = {
     {"long-symbol", "`table` (16 bytes)", FINDING_OUT_OF_BOUNDS, 0},
     {"long-set", "20 bytes at offset 0", FINDING_OUT_OF_BOUNDS, 0},
     {"host-set", "is given a host pointer", FINDING_OUT_OF_BOUNDS, 0},
+    {"symbol-set", "cudaGetSymbolAddress", FINDING_OUT_OF_BOUNDS, 0},
     {"freed-copy", "has been freed", FINDING_OUT_OF_BOUNDS, 0},
     {"swapped", "swapped", FINDING_OUT_OF_BOUNDS, 0},
     {"no-device", "destination is not a device pointer", FINDING_OUT_OF_BOUNDS, 0},
@@ -35,6 +36,7 @@ static const Mistake mistakes[] = {
 
     {"device-pointer", "dereferenced a device pointer", FINDING_CRASH, STOPPED},
     {"device-pointer-in-libc", "dereferenced a device pointer", FINDING_CRASH, STOPPED},
+    {"bare-argument", "write &pointer", FINDING_CRASH, STOPPED},
     {"freed-managed", "used freed memory", FINDING_CRASH, STOPPED},
     {"null", "null pointer", FINDING_CRASH, STOPPED},
     {"assert", "aborted", FINDING_CRASH, STOPPED},

@@ -17,11 +17,15 @@ typedef struct {
 static _Thread_local Configuration pushed[MAX_NESTING];
 static _Thread_local unsigned pushed_count;
 
+volatile bool stub_in_arguments;
+
 static void pack_parameters(const Kernel *kernel, void **arguments, uint8_t *packed)
 {
     memset(packed, 0, kernel->info.parameter_bytes);
+    stub_in_arguments = true;
     for (uint32_t i = 0; i < kernel->info.parameter_count; i++)
         memcpy(packed + kernel->parameters[i].offset, arguments[i], kernel->parameters[i].size);
+    stub_in_arguments = false;
     /* An H100 lets a kernel use the host's own pointer to registered memory. */
     for (size_t at = 0; at + sizeof(void *) <= kernel->info.parameter_bytes; at += sizeof(void *)) {
         void *word = NULL;

@@ -79,6 +79,7 @@ static void say_last_words(int signal, siginfo_t *info, void *context)
     request.stack.signal = (uint32_t)signal;
     request.stack.fault_address =
         info->si_code == SI_KERNEL ? UINT64_MAX : (uintptr_t)info->si_addr;
+    request.stack.in_arguments = stub_in_arguments;
     capture(&request.stack, program_counter(context));
     stub_send(&request);
     if (ftrylockfile(stdout) == 0)

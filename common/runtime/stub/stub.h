@@ -78,6 +78,8 @@ void stub_catch_crashes(void);
 void stub_capture_stack(HostStack *stack);
 /** Tells the server where the program is as it exits. */
 void stub_report_exit(void);
+/** Set while a launch reads its array of arguments, so that a crash there can be explained. */
+extern volatile bool stub_in_arguments;
 /** The return address of this thread's `<<<>>>`, while it is being launched. nvcc's wrappers lie
  * between that line and us, and one of them claims the line of the kernel's definition. */
 extern _Thread_local void *stub_launch_site;

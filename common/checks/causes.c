@@ -350,6 +350,8 @@ static char *explain(const Race *race, FindingCause cause)
                                "use an atomic operation such as atomicAdd().");
         else if (race->not_awaited)
             explain_not_awaited(&text, race);
+        else if (cause == CAUSE_SAME_VALUE && race->earlier->site == race->later->site)
+            text_printf(&text, " Many threads run this line for one element: let only one write.");
         else
             explain_unordered(&text, race);
         explain_aliases(&text, race);

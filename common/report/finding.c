@@ -39,7 +39,9 @@ static void add_heading(Page *page, const Finding *finding)
 {
     bool warning = finding->severity == SEVERITY_WARNING;
     Ink ink = warning || finding->kind == FINDING_UNSUPPORTED ? INK_YELLOW : INK_RED;
-    page_add(page, ink, "%s%s", warning ? "warning: " : "", finding->title);
+    char *title = xformat("%s%s", warning ? "warning: " : "", finding->title);
+    page_add_words(page, 2, ink, title);
+    free(title);
     Text context = {0};
     if (finding->input)
         text_printf(&context, "%s", finding->input);

@@ -127,6 +127,16 @@ static const char *wrap_line(Page *page, unsigned indent, Ink ink, const char *w
     }
 }
 
+void page_add_words(Page *page, unsigned indent, Ink ink, const char *words)
+{
+    int length = fitting_length(words, page->width > page->column ? page->width - page->column : 0);
+    page_add(page, ink, "%.*s", length, words);
+    for (words += length; *(words += strspn(words, " \n"));) {
+        page_newline(page);
+        words = wrap_line(page, indent, ink, words);
+    }
+}
+
 void page_wrap(Page *page, unsigned indent, Ink ink, const char *words)
 {
     do {

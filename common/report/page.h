@@ -32,6 +32,8 @@ void page_newline(Page *page);
 void page_new_screen(Page *page);
 /** Pads the line with spaces up to `column`, or with two if it is that long already. */
 void page_tab(Page *page, unsigned column);
+/** Adds one line's words, and wraps those that do not fit to `indent`. The last line stays open. */
+void page_add_words(Page *page, unsigned indent, Ink ink, const char *words);
 /** Goes on from the current column, wraps words to lines indented by `indent`, and ends the line.
  * A newline in `words` starts a new line, and keeps the spaces after it. */
 void page_wrap(Page *page, unsigned indent, Ink ink, const char *words);

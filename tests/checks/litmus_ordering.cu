@@ -139,7 +139,7 @@ LITMUS(vector_covers_its_words, 2, 1, "race error blocks", "data[3]")
         out[0] = data[bad ? 3 : 4]; // fault
 }
 
-LITMUS(same_value_is_a_warning, 2, 32, "race warning blocks same-value", "same value")
+LITMUS(same_value_is_a_warning, 2, 32, "race warning blocks same-value", "let only one write")
 {
     if (bad)
         data[0] = 7; // fault

@@ -67,6 +67,20 @@ static void a_race_reads_as_designed(void **state)
     result_free(&result);
 }
 
+static void a_long_heading_wraps_between_words(void **state)
+{
+    (void)state;
+    Result result = racy_result();
+    Finding *race = result.stages[0].findings.items[0];
+    free(race->title);
+    race->title = xstrdup(
+        "right answer, but this stage asks for all four sums to cross between warps at once");
+    char *text = terminal_text(&result, (Page){.width = 79}, false);
+    assert_contains(text, "between warps at\n  once\n");
+    free(text);
+    result_free(&result);
+}
+
 static void only_a_few_findings_are_shown(void **state)
 {
     (void)state;
@@ -177,6 +191,7 @@ int main(void)
         return 1;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_race_reads_as_designed),
+        cmocka_unit_test(a_long_heading_wraps_between_words),
         cmocka_unit_test(only_a_few_findings_are_shown),
         cmocka_unit_test(a_right_answer_on_a_gpu_stands_beside_the_finding),
         cmocka_unit_test(words_wrap_and_keep_their_indent),

@@ -288,7 +288,8 @@ static void write_cell(Builder *builder, const Event *event, uint64_t value)
     uint64_t key = cell_key(builder, event, event->thread);
     Node node = {event, .value = value, .typed_like = event->array, .is_float = event->is_float,
                  .first_parent = flow->parents.count};
-    if (event->kind == TRACE_SHUFFLE && (thread->fresh.count || thread->last)) {
+    if (event->kind == TRACE_SHUFFLE && flow->nodes.items &&
+        (thread->fresh.count || thread->last)) {
         const Node *source =
             &flow->nodes.items[thread->fresh.count ? thread->fresh.items[0] : thread->last - 1];
         node.typed_like = source->typed_like;
@@ -342,7 +343,7 @@ static void pass_barrier(Builder *builder, const Event *event)
 {
     BlockDepth *block = &builder->blocks[slot_of(builder, event)];
     unsigned floor = block->deepest < block->floor ? block->floor : block->deepest + 1;
-    if (block->barriers == builder->floors.count)
+    if (!builder->floors.items || block->barriers == builder->floors.count)
         LIST_PUSH(builder->floors, floor);
     unsigned usual = builder->floors.items[block->barriers++];
     floor = usual > floor ? usual : floor;

@@ -133,7 +133,7 @@ static void draw_cell(const Reach *reach, unsigned index)
                          : view_format(view, "lane %d", (int)cell->offset));
     if (apart)
         svg_text(view, "tiny mid", left + 5, CELLS_Y + BOX_HEIGHT / 2, "…");
-    if (index && cell->invalid != cell[-1].invalid) {
+    if (index && cell->array && cell->invalid != cell[-1].invalid) {
         svg_line(view, "boundary", (Point){left, CELLS_Y - 10}, (Point){left, CELLS_Y + 66});
         svg_text(view, "strong mid", left, CELLS_Y + 77, "%s of %s",
                  cell->invalid ? "end" : "start", view_shorten(view, cell->array->array.name, 16));

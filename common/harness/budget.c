@@ -30,10 +30,10 @@ void budget_limit(Budget *budget, uint64_t spent, uint64_t limit, const char *un
         refuse_excess(budget, spent, limit, unit, request);
 }
 
-static char *describe_line(const LineCost *line, Cost cost, uint64_t spent)
+static char *describe_line(const LineCost *line, Cost cost, uint64_t spent, const char *unit)
 {
     Text text = {0};
-    text_printf(&text, "%" PRIu64 " of them come from this line", spent);
+    text_printf(&text, "%" PRIu64 " %s come from this line", spent, unit);
     const WarpRequest *shared = &line->worst_shared.request, *global = &line->worst_global.request;
     if (cost == COST_CONFLICTS)
         text_printf(&text, "; its worst request takes %u passes where %u would do",
@@ -59,7 +59,7 @@ bool budget_cost(Budget *budget, Cost cost, const char *array, uint64_t limit, c
             costliest = line;
     finding_add_site(refuse_excess(budget, spent, limit, unit, request), costliest->file,
                      costliest->line,
-                     describe_line(costliest, cost, line_counts(costliest, array).of[cost]));
+                     describe_line(costliest, cost, line_counts(costliest, array).of[cost], unit));
     return true;
 }
 

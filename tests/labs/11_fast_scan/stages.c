@@ -16,6 +16,8 @@ enum {
     LINKS_PER_TRIP = 8,
     LINKS_READ_PER_TILE = 128,
     TILES_PER_CHAINED_TRIP = 4,
+    TILE_ACCESSES =
+        1024, // a tile that passes through shared memory costs this even if nearly empty
 };
 
 static uint64_t scratch_words(uint64_t n)
@@ -26,6 +28,7 @@ static uint64_t scratch_words(uint64_t n)
 /* A second call is shorter, and gets the scratch as the first one left it. */
 static void plan_scan(Plan *plan, const Case *input)
 {
+    plan->thread_accesses = TILE_ACCESSES + input->n / 8;
     Buffer *scratch = plan_output(plan, "scratch", TYPE_U64, scratch_words(input->n));
     for (int call = 0; call <= input->twice; call++) {
         uint64_t n = input->n >> call;

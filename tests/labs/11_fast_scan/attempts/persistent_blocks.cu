@@ -1,6 +1,7 @@
 // passes: all
 // A fixed grid draws tiles until none is left, and passes each through shared memory. A flag stands
-// beside two plain sums, with a release and an acquire, and a kernel clears them.
+// beside two plain sums, with a release and an acquire, and a kernel clears them. A short
+// tile is padded with zeroes, so even one value costs each thread well over a hundred accesses.
 enum { THREADS = 256, ITEMS = 33, TILE = THREADS * ITEMS, BLOCKS = 48 };
 enum { NOTHING, TOTAL, PREFIX };
 
@@ -54,10 +55,10 @@ __device__ void copy_tile(unsigned *to, const unsigned *from, size_t count)
     __syncthreads();
 }
 
-__device__ void scan_tile(unsigned *staged, size_t count, Record *records, size_t tile)
+__device__ void scan_tile(unsigned *staged, Record *records, size_t tile)
 {
     __shared__ unsigned runs[THREADS], carry;
-    unsigned t = threadIdx.x, own = 0, end = min((size_t)(t + 1) * ITEMS, count);
+    unsigned t = threadIdx.x, own = 0, end = (t + 1) * ITEMS;
     for (unsigned i = t * ITEMS; i < end; i++)
         own += staged[i];
     unsigned run = own;
@@ -92,8 +93,10 @@ __global__ void scan_all(const unsigned *in, size_t n, unsigned *out, Record *re
         if (start >= n)
             return;
         size_t count = min(n - start, (size_t)TILE);
+        for (size_t i = count + threadIdx.x; i < TILE; i += THREADS)
+            staged[i] = 0;
         copy_tile(staged, in + start, count);
-        scan_tile(staged, count, records + 1, tile);
+        scan_tile(staged, records + 1, tile);
         copy_tile(out + start, staged, count);
     }
 }

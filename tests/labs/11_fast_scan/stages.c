@@ -16,8 +16,7 @@ enum {
     LINKS_PER_TRIP = 8,
     LINKS_READ_PER_TILE = 128,
     TILES_PER_CHAINED_TRIP = 4,
-    TILE_ACCESSES =
-        1024, // a tile that passes through shared memory costs this even if nearly empty
+    TILE_ACCESSES = 1024, // of a tile that passes through shared memory, even if nearly empty
 };
 
 static uint64_t scratch_words(uint64_t n)

@@ -14,6 +14,7 @@ typedef struct {
     FindingLevel level;
     const Signals *sender, *receiver; /* the logs of their blocks, or NULL */
     const Signal *sent, *seen;        /* a flag that passed between them, or NULL */
+    const Signal *relay;              /* a third block's write, which passed the signal on */
     const SimSite *narrow;            /* what has only block scope */
     const char *narrow_thing;
     bool not_awaited;     /* the release is in order, but the later access came without it */
@@ -96,6 +97,45 @@ static void find_flag(Race *race)
             }
         }
     }
+}
+
+static bool was_signalled(const Race *race, const SimObject *flag)
+{
+    for (size_t i = 0; i < COUNT_OF(race->sender->sent); i++)
+        if (race->sender->sent[i].object == flag &&
+            race->sender->sent[i].last > race->earlier->when)
+            return true;
+    return false;
+}
+
+static bool was_awaited(const Race *race, const Signal *sent)
+{
+    for (size_t i = 0; i < COUNT_OF(race->receiver->seen); i++) {
+        const Signal *seen = &race->receiver->seen[i];
+        if (seen->polls && seen->object == sent->object && seen->low <= sent->high &&
+            sent->low <= seen->high && sent->first < seen->last)
+            return true;
+    }
+    return false;
+}
+
+/* Looks for a block that took the earlier one's signal and, with no fence, set another flag for
+ * which the later one waited. The last to arrive at a grid barrier may. */
+static const Signal *find_relay(const Race *race)
+{
+    const Races *races = race->visit->races;
+    for (uint64_t block = 0; block < races->order.launch->blocks && block < MAX_LOGGED_BLOCKS;
+         block++) {
+        const Signals *third = map_get_pointer(&races->signals, block);
+        if (!third || third == race->sender || third == race->receiver)
+            continue;
+        for (const Signal *sent = third->sent; sent < third->sent + COUNT_OF(third->sent); sent++)
+            if (sent->unfenced.site && !sent->site->in_library &&
+                sent->last > race->earlier->when && was_signalled(race, sent->unfenced.object) &&
+                was_awaited(race, sent))
+                return sent;
+    }
+    return NULL;
 }
 
 static bool holds(const Race *race, const Holdings *holdings)
@@ -203,6 +243,11 @@ static FindingCause find_cause(Race *race)
     find_flag(race);
     if (release_arrived(race) && race->seen)
         return acquire_cause(race);
+    if (race->level == LEVEL_BLOCKS && race->sender && race->receiver &&
+        (!race->sent || was_released(race)))
+        race->relay = find_relay(race);
+    if (race->relay)
+        return CAUSE_MISSING_RELEASE;
     if (race->sent && race->seen)
         return release_cause(race);
     return earlier->strength == SIM_VOLATILE || later->strength == SIM_VOLATILE
@@ -275,6 +320,14 @@ static void explain_release(Text *text, const Race *race)
                  race->seen->site, ".");
 }
 
+static void explain_relay(Text *text, const Race *race)
+{
+    say_line(text, race, "The hand-off goes through a third block, which takes the signal on ",
+             race->relay->unfenced.site, "");
+    say_line(text, race, " and passes it on with ", race->relay->site,
+             ". That block must acquire and release too: put a __threadfence() between the two.");
+}
+
 static void explain_acquire(Text *text, const Race *race)
 {
     say_line(text, race, "The hand-off lacks its acquire. The first access is published, and ",
@@ -313,7 +366,7 @@ static char *explain(const Race *race, FindingCause cause)
 {
     Text text = {0};
     switch (cause) {
-    case CAUSE_MISSING_RELEASE: explain_release(&text, race); break;
+    case CAUSE_MISSING_RELEASE: (race->relay ? explain_relay : explain_release)(&text, race); break;
     case CAUSE_MISSING_ACQUIRE: explain_acquire(&text, race); break;
     case CAUSE_NARROW_SCOPE:
         text_printf(&text, "The scope is too narrow. The %s on ", race->narrow_thing);

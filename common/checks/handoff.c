@@ -134,10 +134,17 @@ static void publish(Order *order, const SimAccess *access, unsigned lane, Ends e
     knowledge_drop(&order->pool, &map);
 }
 
+/* A read such as atomicAdd(&flag, 0) writes, but no reader can tell whether it has happened yet. So
+ * any order that it gave would be the schedule's luck. */
+static bool only_looks(const SimAccess *access, unsigned lane)
+{
+    return access->operation->kind == SIM_UPDATE && access->used && !(access->changed >> lane & 1);
+}
+
 void handoff_write(Order *order, const SimAccess *access, unsigned lane)
 {
     const SimOperation *operation = access->operation;
-    if (operation->kind == SIM_READ)
+    if (operation->kind == SIM_READ || only_looks(access, lane))
         return;
     Ends ends = find_ends(order, access, lane);
     if (operation->kind == SIM_WRITE && ends.narrow)

@@ -8,6 +8,8 @@
 #include "checks/check.h"
 #include "checks/history.h"
 
+enum { MAX_LOGGED_BLOCKS = 1 << 13 };
+
 typedef struct {
     const SimSite *site;
     uint64_t when;
@@ -27,6 +29,11 @@ typedef struct {
     bool bare;                ///< its warp has not synchronised since its last plain access
     uint32_t all_lanes;       ///< that have run the line, in any warp
     uint32_t last_by_warp[SIM_THREADS_PER_BLOCK / SIM_LANES]; ///< 0 for a warp that never has
+    /** For a write: its thread's earlier read of another flag, if nothing orders the two. */
+    struct {
+        const SimSite *site;
+        const SimObject *object;
+    } unfenced;
 } Signal;
 
 /** A block's latest signals, one for each of a few lines, and its latest fences. */

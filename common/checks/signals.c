@@ -4,8 +4,6 @@
 
 #include "checks/races.h"
 
-enum { MAX_LOGGED_BLOCKS = 1 << 13 };
-
 static Signals *signals_of(Races *races, uint64_t block)
 {
     Signals *signals = map_get_pointer(&races->signals, block);
@@ -34,6 +32,21 @@ static void log_signal(Signal *log, size_t count, Signal signal)
     *slot = signal;
 }
 
+static void note_unfenced_read(const Signals *signals, Signal *sent)
+{
+    uint64_t latest = signals->fences[SIM_SCOPE_DEVICE].when;
+    for (const Signal *seen = signals->seen; seen < signals->seen + COUNT_OF(signals->seen);
+         seen++) {
+        bool same_thread = seen->stamp.warp == sent->stamp.warp && seen->lanes & sent->lanes;
+        bool same_flag = seen->object == sent->object && seen->low == sent->low;
+        if (seen->last <= latest || !same_thread || same_flag || (seen->ordering && sent->ordering))
+            continue;
+        latest = seen->last;
+        sent->unfenced.site = seen->site;
+        sent->unfenced.object = seen->object;
+    }
+}
+
 void signals_note_access(Races *races, const SimAccess *access, Stamp stamp)
 {
     const SimOperation *operation = access->operation;
@@ -60,8 +73,11 @@ void signals_note_access(Races *races, const SimAccess *access, Stamp stamp)
         signal.low = access->offsets[lane] < signal.low ? access->offsets[lane] : signal.low;
         signal.high = access->offsets[lane] > signal.high ? access->offsets[lane] : signal.high;
     }
-    if (operation->kind != SIM_READ && (access->changed || !access->polls))
+    bool looks = access->polls || (operation->kind == SIM_UPDATE && access->used);
+    if (operation->kind != SIM_READ && (access->changed || !looks)) {
+        note_unfenced_read(signals, &signal);
         log_signal(signals->sent, COUNT_OF(signals->sent), signal);
+    }
     signal.ordering = operation->acquires;
     if (operation->observes && access->used && (operation->strength == SIM_ATOMIC || access->polls))
         log_signal(signals->seen, COUNT_OF(signals->seen), signal);

@@ -32,7 +32,7 @@ typedef struct {
     Map slots; /* a block to its place in those, plus 1 */
     Map cells; /* to its latest node, plus 2; or to 1 if it holds something of no interest */
     unsigned top, deepest;
-    LIST(unsigned) floors; /* after each barrier, of the first block to pass it */
+    Map floors; /* after each barrier, of the first block to pass it */
     bool keeps_constants;
 } Builder;
 
@@ -343,9 +343,9 @@ static void pass_barrier(Builder *builder, const Event *event)
 {
     BlockDepth *block = &builder->blocks[slot_of(builder, event)];
     unsigned floor = block->deepest < block->floor ? block->floor : block->deepest + 1;
-    if (!builder->floors.items || block->barriers == builder->floors.count)
-        LIST_PUSH(builder->floors, floor);
-    unsigned usual = builder->floors.items[block->barriers++];
+    if (!map_get(&builder->floors, ++block->barriers))
+        map_set(&builder->floors, block->barriers, floor);
+    unsigned usual = (unsigned)map_get(&builder->floors, block->barriers);
     floor = usual > floor ? usual : floor;
     if (floor > block->floor)
         LIST_PUSH(builder->flow.barriers, (FlowBarrier){event, builder->launch, floor});
@@ -388,7 +388,6 @@ static void follow_events(Builder *builder)
 static void follow_launch(Builder *builder, const TraceLaunch *launch, size_t blocks)
 {
     builder->launch = launch;
-    builder->floors.count = 0;
     builder->top = builder->deepest + 1;
     builder->threads = xcalloc(blocks * launch->threads + 1, sizeof(Thread));
     builder->blocks = xcalloc(blocks + 1, sizeof(BlockDepth));
@@ -402,6 +401,7 @@ static void follow_launch(Builder *builder, const TraceLaunch *launch, size_t bl
     free(builder->threads);
     free(builder->blocks);
     map_free(&builder->slots);
+    map_free(&builder->floors);
 }
 
 /* The host may have copied the value from where a kernel left it. */
@@ -453,7 +453,6 @@ DataFlow data_flow_of(const Trace *survey)
             follow_launch(&builder, &survey->launches.items[i],
                           blocks_in_flow(survey, &survey->launches.items[i]));
     map_free(&builder.cells);
-    free(builder.floors.items);
     level_results(&builder.flow);
     builder.flow.wrong = find_wrong(&builder.flow, survey->wrong);
     return builder.flow;

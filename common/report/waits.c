@@ -165,12 +165,12 @@ static void draw_key(View *view, bool answered)
 
 bool draw_waits(View *view, const Finding *finding, const TraceLaunch *launch)
 {
-    if (!launch->waits.count)
-        return false;
     Queue queue = {view, launch, .absent = launch->next_block};
     for (const Wait *wait; queue.count < SHOWN && (wait = next_to_show(&queue, finding));)
         queue.waits[queue.count++] = wait;
     const Wait *root = queue.waits[0];
+    if (!root)
+        return false;
     if (root->answered && !is_waiting(launch, root->write.block))
         queue.absent = root->write.block;
     view->width = larger(360, block_x(&queue, launch->unstarted ? -1 : 0) + PITCH / 2 + LEFT);

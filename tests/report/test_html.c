@@ -81,10 +81,11 @@ static char *skeletons_saying(const char *text)
 static void any_text_stays_text(void **state)
 {
     (void)state;
-    static const char *const pieces[] = {"</script>", "<script>",    "</svg>", "<!--", "]]>",  "\"",
-                                         "'",         "&",           "&lt;",   "\xff", "\xc3", "é",
-                                         "…",         "\x1b",        "%s%n",   " ",    "/*",   "//",
-                                         "atomic",    "\xe2\x80\xae"};
+    static const char *const pieces[] = {
+        "</script>", "<script>", "</svg>", "<!--",   "]]>",
+        "\"",        "'",        "&",      "&lt;",   "\xff",
+        "\xc3",      "é",        "…",      "\x1b",   "%s%n",
+        " ",         "/*",       "//",     "atomic", "\xe2\x80\xae\xe2\x80\xac"};
     char *plain = skeletons_saying("x");
     for (uint64_t seed = 0; seed < 200; seed++) {
         Text text = {0};

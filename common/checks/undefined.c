@@ -59,7 +59,9 @@ static const char *advice(const SimOrigin *origin)
                "thread that started it has waited for it.";
     return origin->place.space == SIM_SPACE_SHARED
                ? "Shared memory starts with whatever the last block left there, not with zeroes."
-               : "cudaMalloc does not clear memory, although a GPU often happens to give zeroes.";
+               : "Global memory starts as junk, although a GPU often happens to give zeroes. That "
+                 "goes for a new allocation, an output, scratch space, and the gaps between "
+                 "pitched rows.";
 }
 
 static bool is_racing(const Findings *findings, const SimSite *site)

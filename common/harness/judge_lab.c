@@ -160,6 +160,16 @@ static bool all_right(const Judge *judge, unsigned k)
     return true;
 }
 
+/* Two writes of one value give the right result in either order, and need no luck. */
+static bool has_risky_race(const Findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i]->kind == FINDING_RACE &&
+            findings->items[i]->cause != CAUSE_SAME_VALUE)
+            return true;
+    return false;
+}
+
 static void judge_stage(Judge *judge, unsigned k)
 {
     Result *result = judge->result;
@@ -168,7 +178,7 @@ static void judge_stage(Judge *judge, unsigned k)
     for (unsigned earlier = 0; earlier < k; earlier++)
         blocked = blocked || result->stages[earlier].findings.count;
     judge_cases(judge, k, !blocked || judge->narrowed || result->options.stage == k + 1);
-    stage->lucky = findings_find(&stage->findings, FINDING_RACE) && all_right(judge, k);
+    stage->lucky = has_risky_race(&stage->findings) && all_right(judge, k);
 }
 
 static void record_cases(const Judge *judge)

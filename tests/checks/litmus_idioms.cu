@@ -1,5 +1,7 @@
 // Litmus tests (see litmus.cuh) for what whole programs bring: asynchronous copies and barriers,
 // compare-and-swap loops, locks that every thread takes, and structs that are partly filled.
+#include <new> // which CUDA 12.0's <cuda/barrier> needs, and does not include
+
 #include <assert.h>
 #include <cuda/barrier>
 #include <cuda_bf16.h>

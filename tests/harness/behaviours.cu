@@ -22,8 +22,8 @@ __global__ void add_tiles(float *values, int n, float *sum, int behaviour)
 
 __global__ void misbehave(float *values, float *sum, int behaviour)
 {
-    if (behaviour == HARMLESS_RACE)
-        *(int *)&flag = 1;
+    if (behaviour == HARMLESS_RACE || behaviour == LUCKY_RACE)
+        *(int *)&flag = behaviour == LUCKY_RACE ? (int)threadIdx.x : 1;
     if (behaviour == ENDLESS_KERNEL)
         for (;;)
             values[threadIdx.x] += 1;

@@ -8,6 +8,7 @@ enum {
     HONEST,          ///< though its bits depend on the order of the blocks
     LANE_RACE,       ///< right only in lockstep
     HARMLESS_RACE,   ///< a warning in a whole program
+    LUCKY_RACE,      ///< on a word that the sum does not depend on
     WRONG_AND_RACY,  ///< right under no schedule
     WRITES_NOTHING,  ///< to the sum
     SPOILS_INPUT,    ///< after it has the sum

@@ -104,7 +104,7 @@ static void a_warning_fails_a_stage_whose_result_is_right(void **state)
     assert_int_equal(assert_fails(1, FINDING_RACE, "")->severity, SEVERITY_ERROR);
     assert_false(result.stages[0].lucky); // both write one value, so either order is right
 
-    judge(STAGE(LANE_RACE), NOTHING_NEW);
+    judge(STAGE(LUCKY_RACE), NOTHING_NEW);
     assert_fails(1, FINDING_RACE, "");
     assert_true(result.stages[0].lucky);
 }

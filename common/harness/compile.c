@@ -52,7 +52,8 @@ void compile_flags(Arguments *arguments, BuildKind kind, unsigned arch)
     }
     LIST_PUSH(*arguments, xformat("-gencode=arch=compute_%u,code=compute_%u", arch, arch));
     add_words(arguments, kind == BUILD_DEBUG ? "-G" : "-lineinfo");
-    add_words(arguments, "-g --no-compress -cudart none");
+    // With DWARF 5, some versions of addr2line name the wrong file for the host code's lines.
+    add_words(arguments, "-g -Xcompiler=-gdwarf-4 --no-compress -cudart none");
 }
 
 void arguments_free(Arguments *arguments)

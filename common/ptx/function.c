@@ -67,7 +67,9 @@ static void parse_kernel_parameter(Parser *parser)
     symbol_add(parser, name, (Symbol){.kind = SYMBOL_PARAMETER, .index = offset});
     map_set(&parser->anchors, token_hash(name),
             anchor(parser->function_index, (uint32_t)function->parameters.count));
-    LIST_PUSH(function->parameters, (PtxField){.offset = offset, .size = (uint32_t)size});
+    LIST_PUSH(function->parameters, (PtxField){.offset = offset,
+                                               .size = (uint32_t)size,
+                                               .is_struct = size != specifiers.element_size});
 }
 
 static void parse_parameters(Parser *parser)

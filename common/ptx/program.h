@@ -88,6 +88,7 @@ typedef struct {
     uint32_t offset, size;
     const char *name; ///< NULL without DWARF, as is the type
     const PtxDataType *type;
+    bool is_struct; ///< a parameter that the PTX declares as an array of bytes
 } PtxField;
 
 typedef struct {

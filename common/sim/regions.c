@@ -93,7 +93,7 @@ const PtxField *sim_parameter_into(const SimLaunchInfo *launch, SimPlace place, 
     for (size_t i = 0; i < launch->function->parameters.count; i++) {
         const PtxField *parameter = &launch->function->parameters.items[i];
         uint64_t pointer;
-        if (parameter->size != sizeof pointer ||
+        if (parameter->size != sizeof pointer || parameter->is_struct ||
             (parameter->type && parameter->type->shape != PTX_POINTER))
             continue;
         memcpy(&pointer, (const char *)launch->launch.parameters + parameter->offset,

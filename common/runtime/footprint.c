@@ -33,13 +33,20 @@ static void settle(Footprint *footprint)
     footprint->settled = footprint->ranges.count = (size_t)(last - ranges) + 1;
 }
 
+/* Returns whether `last` now covers `range` too. */
+static bool extend(Range *last, Range range)
+{
+    if (last->site != range.site || range.begin < last->begin || range.begin > last->end)
+        return false;
+    last->end = range.end > last->end ? range.end : last->end;
+    return true;
+}
+
 void footprint_add(Footprint *footprint, Range range)
 {
     size_t count = footprint->ranges.count;
-    Range *last = count > footprint->settled ? &footprint->ranges.items[count - 1] : NULL;
-    if (last && last->site == range.site && last->begin <= range.begin && range.begin <= last->end)
-        last->end = range.end > last->end ? range.end : last->end;
-    else if (footprint->settled < FOOTPRINT_MAX_RANGES)
+    bool joined = count > footprint->settled && extend(&footprint->ranges.items[count - 1], range);
+    if (!joined && footprint->settled < FOOTPRINT_MAX_RANGES)
         LIST_PUSH(footprint->ranges, range);
     if (count > 2 * footprint->settled + 1024)
         settle(footprint);

@@ -187,8 +187,9 @@ static void assert_ctest_passes(const char *student, unsigned stages)
     unlink(STAGES "/submission");
     assert_int_equal(symlink(scratch_path(name), STAGES "/submission"), 0);
     Run run = run_command(ARGV("ctest", "--test-dir", STAGES, "-L", "^00_"), NULL);
-    char *summary = xformat(" %u tests failed out of 2", 2 - stages);
+    char *summary = xformat("\n%u%% tests passed", 50 * stages);
     assert_contains(run.out, summary);
+    assert_contains(run.out, " out of 2\n");
     unlink(STAGES "/submission");
     run_free(&run);
     free(summary);

@@ -17,9 +17,9 @@ typedef struct {
 
 typedef struct {
     uint64_t value;
-    bool predicate; /* the second result */
-    Doubt doubt;
+    bool predicate;  /* the second result */
     unsigned source; /* the lane that a shuffle names */
+    Doubt doubt;
 } Outcome;
 
 static PtxOperand mask_operand(const Step *step)
@@ -96,13 +96,13 @@ static Outcome shuffle(Warp *warp, const Meeting *meeting, uint32_t lanes, unsig
     unsigned from = in_range ? (unsigned)source : lane;
     Doubt choice = doubt_in(warp, meeting, lane, 1);
     if (choice.bits & 31)
-        return (Outcome){POISON_WORD, in_range, {UINT64_MAX, choice.origin}, lane};
+        return (Outcome){POISON_WORD, in_range, lane, {UINT64_MAX, choice.origin}};
     if (lanes >> from & 1)
-        return (Outcome){operand_of(meeting, from, 0), in_range, doubt_in(warp, meeting, from, 0),
-                         from};
+        return (Outcome){operand_of(meeting, from, 0), in_range, from,
+                         doubt_in(warp, meeting, from, 0)};
     SimThreads by = thread_of(warp, meeting, lane);
     uint8_t origin = origin_number(warp, &by, (SimOrigin){SIM_FROM_SHUFFLE, .source_lane = from});
-    return (Outcome){POISON_WORD, in_range, {UINT64_MAX, origin}, from};
+    return (Outcome){POISON_WORD, in_range, from, {UINT64_MAX, origin}};
 }
 
 static uint64_t reduce(const PtxMnemonic *mnemonic, uint32_t a, uint32_t b)

@@ -40,6 +40,7 @@ static Indices postorder(const Flow *flow, Node *nodes)
         node->loop = PTX_NOWHERE;
         node->outermost = order.items[i];
     }
+    free(path.items);
     return order;
 }
 

@@ -57,10 +57,13 @@ static bool is_inside(const char *file, const char *folder)
     return inside;
 }
 
+/* The last two are how nvcc names its own headers. It garbles accents in their paths, which then
+ * lead nowhere. */
 static bool is_users(const char *file, const char *toolkit)
 {
-    static const char *const foreign[] = {".cudafe1.", "/common/runtime/stub/", "/usr/include/",
-                                          "/include/c++/", "/lib/gcc/"};
+    static const char *const foreign[] = {
+        ".cudafe1.", "/common/runtime/stub/", "/usr/include/",   "/include/c++/",
+        "/lib/gcc/", "/bin/../include/",      "/bin/../targets/"};
     for (size_t i = 0; i < COUNT_OF(foreign); i++)
         if (strstr(file, foreign[i]))
             return false;

@@ -15,6 +15,11 @@ typedef struct {
     uint64_t when;
 } FenceNote;
 
+typedef struct {
+    const SimSite *site;
+    const SimObject *object;
+} FlagRead;
+
 /** An atomic or volatile access that may be one end of a hand-off. Only explanations use these. */
 typedef struct {
     const SimSite *site;
@@ -30,10 +35,7 @@ typedef struct {
     uint32_t all_lanes;       ///< that have run the line, in any warp
     uint32_t last_by_warp[SIM_THREADS_PER_BLOCK / SIM_LANES]; ///< 0 for a warp that never has
     /** For a write: its thread's earlier read of another flag, if nothing orders the two. */
-    struct {
-        const SimSite *site;
-        const SimObject *object;
-    } unfenced;
+    FlagRead unfenced;
 } Signal;
 
 /** A block's latest signals, one for each of a few lines, and its latest fences. */

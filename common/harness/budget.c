@@ -63,6 +63,17 @@ bool budget_cost(Budget *budget, Cost cost, const char *array, uint64_t limit, c
     return true;
 }
 
+void budget_scratch(Budget *budget, uint64_t limit, const char *request)
+{
+    if (budget->leaked)
+        refuse(budget, "scratch that is freed or used again",
+               xformat("A call leaves %" PRIu64 " more bytes allocated, though an earlier call had "
+                       "the same sizes. Enough calls would fill the device.",
+                       budget->leaked));
+    budget_limit(budget, budget->runtime.allocated, limit, "bytes of scratch held at once",
+                 request);
+}
+
 void budget_require(Budget *budget, bool met, const char *request, const char *explanation)
 {
     if (!met)

@@ -19,7 +19,8 @@ typedef struct {
  * schedule, so budget a lab that spins by budget_traffic() and by parallel steps. */
 typedef struct {
     Costs costs;          ///< of this call alone
-    RuntimeCosts runtime; ///< likewise, but `allocated` and `host_visible` are the whole run's
+    RuntimeCosts runtime; ///< likewise, but the bytes held and asked for are the whole run's
+    uint64_t leaked;      ///< new bytes that it keeps, though an earlier call had the same sizes
     CostTable table;      ///< of this call, by line; empty unless the build is the optimised one
     SimOrder order;       ///< of the schedule
     /* The rest is the harness's. */
@@ -37,6 +38,9 @@ void budget_limit(Budget *budget, uint64_t spent, uint64_t limit, const char *un
  * The refusal names the line that costs most. Returns whether it refused. */
 bool budget_cost(Budget *budget, Cost cost, const char *array, uint64_t limit, const char *unit,
                  const char *request);
+/** Refuses the call if it held more than `limit` bytes of device memory at once, or if it leaks
+ * some, which enough calls would take past any limit. */
+void budget_scratch(Budget *budget, uint64_t limit, const char *request);
 /** Refuses the call unless `met`. The `explanation` is one or more whole sentences. */
 void budget_require(Budget *budget, bool met, const char *request, const char *explanation);
 /** Refuses the call if the input of that name no longer holds its first contents. */

@@ -42,6 +42,23 @@ static bool has_changed(const Buffer *buffer, const SimObject *object)
     return false;
 }
 
+static bool has_same_sizes(const Call *a, const Call *b)
+{
+    for (size_t i = 0; i < a->arguments.count; i++)
+        if (a->arguments.items[i].bits != b->arguments.items[i].bits)
+            return false;
+    return true;
+}
+
+/* Scratch that is kept for the next call stops growing once it has served these sizes. */
+static uint64_t leak_of(const Plan *plan, const Call *call, uint64_t before, uint64_t after)
+{
+    for (const Call *earlier = plan->calls.items; earlier < call; earlier++)
+        if (after > before && has_same_sizes(earlier, call))
+            return after - before;
+    return 0;
+}
+
 static void record_spending(Bench *bench, const Call *call, const RuntimeCosts *before)
 {
     const Plan *plan = bench->trial->plan;
@@ -52,6 +69,7 @@ static void record_spending(Bench *bench, const Call *call, const RuntimeCosts *
                     .call = call,
                     .buffers = xcalloc(plan->buffers.count + 1, sizeof(BufferUse))};
     spent.costs.library_header = xstrdup(spent.costs.library_header);
+    spent.leaked = leak_of(plan, call, before->held, spent.runtime.held);
     spent.runtime.to_device -= before->to_device;
     spent.runtime.to_host -= before->to_host;
     spent.runtime.copied -= before->copied;

@@ -68,9 +68,9 @@ static bool share(Server *server, Allocation *allocation)
 
 void server_count_bytes(Server *server, uint64_t size)
 {
-    server->device_bytes += size;
-    if (server->device_bytes > server->costs.allocated)
-        server->costs.allocated = server->device_bytes;
+    server->costs.held += size;
+    if (server->costs.held > server->costs.allocated)
+        server->costs.allocated = server->costs.held;
 }
 
 cudaError_t server_adopt(Server *server, SimObject *object, MemoryKind kind, uint32_t flags,
@@ -96,11 +96,11 @@ cudaError_t serve_allocate(Server *server, const Request *request, Reply *reply)
     if (!wanted.size || wanted.kind == MEMORY_NONE || wanted.kind > MEMORY_PINNED)
         return server_malformed(server);
     if (wanted.size > SESSION_DEVICE_MEMORY ||
-        server->device_bytes + wanted.size > SESSION_DEVICE_MEMORY)
+        server->costs.held + wanted.size > SESSION_DEVICE_MEMORY)
         return server_fail(server, cudaErrorMemoryAllocation,
                            "It asks for %" PRIu64 " bytes, and %" PRIu64 " of the device's %" PRIu64
                            " GB are taken. %s",
-                           wanted.size, server->device_bytes >> 30, SESSION_DEVICE_MEMORY >> 30,
+                           wanted.size, server->costs.held >> 30, SESSION_DEVICE_MEMORY >> 30,
                            (int64_t)wanted.size < 0
                                ? "The size was negative, or overflowed an int."
                                : "Check the size, and free what is no longer needed.");
@@ -124,7 +124,7 @@ static void release(Server *server, Allocation *allocation)
     sim_free(server->device, allocation->object);
     unmap(server, allocation);
     if (allocation->kind != MEMORY_PINNED)
-        server->device_bytes -= allocation->size;
+        server->costs.held -= allocation->size;
 }
 
 /* Returns why `wanted` can't be freed, or NULL if it can. */
@@ -174,7 +174,7 @@ cudaError_t serve_describe(Server *server, const Request *request, Reply *reply)
 cudaError_t serve_usage(Server *server, const Request *request, Reply *reply)
 {
     (void)request;
-    reply->value = server->device_bytes;
+    reply->value = server->costs.held;
     return cudaSuccess;
 }
 
@@ -187,7 +187,7 @@ cudaError_t serve_reset(Server *server, const Request *request, Reply *reply)
             release(server, allocation);
     }
     /* Only the variables are left. This writes all their bytes, and a state for each. */
-    if (server->device_bytes > sim_config(server->device)->memory_limit / 2)
+    if (server->costs.held > sim_config(server->device)->memory_limit / 2)
         return server_out_of_memory(server, "Resetting the __device__ variables");
     sim_reset_variables(server->device);
     return cudaSuccess;

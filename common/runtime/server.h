@@ -44,9 +44,9 @@ typedef struct {
     LIST(SimKernel *) kernels;
 
     LIST(Allocation) allocations;
-    Map allocation_of; ///< from SimObject::id to a place in `allocations`, counted from 1
-    uint64_t device_bytes, shared_bytes; ///< held now: on the device, and shared with the host
-    uint64_t unchecked_bytes;            ///< written since the memory limit was last checked
+    Map allocation_of;        ///< from SimObject::id to a place in `allocations`, counted from 1
+    uint64_t shared_bytes;    ///< held now, and shared with the host
+    uint64_t unchecked_bytes; ///< written since the memory limit was last checked
 
     Finding *unplaced; ///< waits for the program's stack
     Map placed;        ///< from a hash of a title and a stack to a place in `findings`, from 1

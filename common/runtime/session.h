@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
     uint64_t to_device, to_host; ///< bytes copied between the host and the device
     uint64_t copied, filled;     ///< bytes copied within the device, and set by cudaMemset
-    uint64_t allocated;          ///< the most bytes held at once, `__device__` variables included
+    uint64_t held;               ///< bytes held on the device now, `__device__` variables included
+    uint64_t allocated;          ///< the most that were held at once
     uint64_t host_visible;       ///< bytes of managed or pinned memory that it has asked for
 } RuntimeCosts;
 

@@ -217,6 +217,7 @@ static void calls_are_costed(void **state)
                              .to_host = 4 + 16,
                              .copied = 4,
                              .filled = 200,
+                             .held = 100 + 40 + 500,
                              .allocated = 100 + 40 + 1000,
                              .host_visible = 64};
     assert_memory_equal(session_costs(driven.session), &expected, sizeof expected);

@@ -38,9 +38,8 @@ static void without_copies(Budget *budget, const Case *input, uint64_t launches,
     budget_limit(budget, budget->runtime.copied, RESULT_COPIES, "bytes copied within the device",
                  "no copy between passes");
     budget_limit(budget, budget->costs.launches, launches, "launches", "fewer launches");
-    budget_limit(budget, budget->runtime.allocated, scratch + FIXED_SCRATCH,
-                 "bytes of scratch held at once",
-                 scratch ? "scratch of n/B and n/B^2 ints" : "scratch that does not grow with n");
+    budget_scratch(budget, scratch + FIXED_SCRATCH,
+                   scratch ? "scratch of n/B and n/B^2 ints" : "scratch that does not grow with n");
 }
 
 /* One launch is to spare, for a kernel that delivers the result. */

@@ -79,8 +79,7 @@ static void two_passes(Budget *budget, const Case *input)
     budget_limit(budget, budget->costs.launches, 2, "launches", "two passes");
     budget_limit(budget, budget->costs.threads, MAX_THREADS, "threads launched",
                  "a grid that does not grow with the image");
-    budget_limit(budget, budget->runtime.allocated, MAX_SCRATCH, "bytes of scratch held at once",
-                 "one partial result a block");
+    budget_scratch(budget, MAX_SCRATCH, "one partial result a block");
 }
 
 const Lab lab_04_image_stats = {

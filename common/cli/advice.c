@@ -1,6 +1,7 @@
 /* A report, and around it the commands that the student may want next. */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/course.h"
@@ -123,6 +124,21 @@ void print_result(const Result *result, const char *file, bool all_findings, con
     page_flush(&page, stdout);
     free(again);
     free(manual);
+}
+
+void print_next_lab(const Result *result)
+{
+    const Lab *lab = result->lab;
+    if (!lab || result_stages_passed(result) < lab_stage_count(lab) || !result_counts(result))
+        return;
+    const Lab *const *next = present_labs();
+    while (*next && strcmp((*next)->name, lab->name) <= 0)
+        next++;
+    if (!*next)
+        return;
+    Page page = page_for(stdout);
+    add_path(&page, "next lab:", lab_lesson_path(*next));
+    page_flush(&page, stdout);
 }
 
 Result report_own_file(const Lab *lab)

@@ -255,6 +255,7 @@ static int run_check(const Command *command, char **argv)
     Result result = judge(&check);
     char *picture = write_outputs(&check, &result);
     print_result(&result, check.file, check.all_findings, picture);
+    print_next_lab(&result);
     int status = (int)result.verdict;
     free(picture);
     result_free(&result);

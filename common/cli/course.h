@@ -46,6 +46,8 @@ bool result_counts(const Result *result);
 /** Prints a result for the terminal. `file` is the value of `--file`, and `picture` is where the
  * HTML report is. Either may be NULL. */
 void print_result(const Result *result, const char *file, bool all_findings, const char *picture);
+/** Names the lab that follows, if the student's own file has just passed its last stage. */
+void print_next_lab(const Result *result);
 /** Judges the student's own file, writes its HTML report and prints the result. */
 Result report_own_file(const Lab *lab);
 /** Adds an indented line that names a file. Takes `path`. */

@@ -110,6 +110,24 @@ static void after_a_pass_the_install_is_not_in_doubt(void **state)
     run_free(&run);
 }
 
+static void a_finished_lab_names_the_next(void **state)
+{
+    (void)state;
+    char *unfinished = read_text(scratch_path(LAB_FILE));
+    Run run = run_check("0", "--stage", "1");
+    assert_lacks(run.out, "next lab");
+    run_free(&run);
+
+    char *solution = read_text(SOLUTIONS "2_short_input.cu");
+    scratch_file(LAB_FILE, solution);
+    run = run_check("0");
+    assert_contains(run.out, "\n  next lab: labs/01_global_tree/README.md\n");
+    run_free(&run);
+    scratch_file(LAB_FILE, unfinished);
+    free(solution);
+    free(unfinished);
+}
+
 /* A machine with a GPU must get a pass from it. */
 static void a_missing_gpu_is_never_a_pass(void **state)
 {
@@ -172,6 +190,7 @@ int main(void)
         cmocka_unit_test(hints_come_one_at_a_time),
         cmocka_unit_test(a_file_saved_on_windows_gets_the_same_verdict),
         cmocka_unit_test(after_a_pass_the_install_is_not_in_doubt),
+        cmocka_unit_test(a_finished_lab_names_the_next),
         cmocka_unit_test(a_missing_gpu_is_never_a_pass),
         cmocka_unit_test(a_file_that_does_not_compile_fails_every_stage),
         cmocka_unit_test(a_broken_lab_touches_no_other),

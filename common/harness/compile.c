@@ -12,6 +12,7 @@
 #include "harness/cache.h"
 #include "harness/diagnostics.h"
 #include "harness/installation.h"
+#include "harness/parallel.h"
 #include "harness/process.h"
 #include "harness/source.h"
 #include "util/file.h"
@@ -312,6 +313,32 @@ char *compile(const Unit *unit, BuildKind kind, Findings *findings)
     free(job.text);
     free(fault);
     return program;
+}
+
+typedef struct {
+    const Unit *unit;
+    BuildKind kind;
+    Findings *findings;
+    char *program;
+} Order;
+
+static void fill_order(void *item)
+{
+    Order *order = item;
+    order->program = compile(order->unit, order->kind, order->findings);
+}
+
+/* While a class is graded, every core has a file of its own. */
+void compile_both(const Unit *unit, char *programs[2], Findings *findings)
+{
+    Findings ignored = {0};
+    Order orders[] = {{unit, BUILD_DEBUG, findings}, {unit, BUILD_OPTIMISED, &ignored}};
+    sigset_t before = interrupts_defer(); // until both have tidied up
+    parallel_for(orders, private_folder || core_count() == 1 ? 1 : 2, sizeof *orders, fill_order);
+    interrupts_resume(&before);
+    programs[0] = orders[0].program;
+    programs[1] = orders[1].program;
+    findings_free(&ignored);
 }
 
 unsigned parse_arch(const char *name)

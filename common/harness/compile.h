@@ -37,6 +37,9 @@ char *compile_toolchain(BuildKind kind);
 /** Returns the program's path, to free. On failure returns NULL and adds findings that say why:
  * `compile-error` for a fault in the file, and `unsupported` for one of ours or the machine's. */
 char *compile(const Unit *unit, BuildKind kind, Findings *findings);
+/** As compile() of the `-G` build, which goes in `programs[0]`. With a core to spare it makes the
+ * optimised one meanwhile. `programs[1]` is NULL if that was not made, for whatever reason. */
+void compile_both(const Unit *unit, char *programs[2], Findings *findings);
 /** For a process that judges one untrusted file: from now on, compile() leaves the cache alone and
  * makes each kind of build once, under `folder`. */
 void compile_privately(const char *folder);

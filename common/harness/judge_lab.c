@@ -63,9 +63,21 @@ static bool run_build(Judge *judge, CaseRun *run, bool optimised, Findings *faul
     return argv[0] != NULL;
 }
 
-/* A file that fails already is spared the second compile. */
+static bool compile_for_speed(Judge *judge, Findings *faults)
+{
+    char *programs[2];
+    compile_both(&judge->unit, programs, faults);
+    free(judge->argv[1][0]);
+    judge->argv[0][0] = programs[0];
+    judge->argv[1][0] = programs[1];
+    return programs[0] != NULL;
+}
+
+/* A file that fails already is spared the second run. */
 static void run_builds(Judge *judge, CaseRun *run, const Stage *stage, Findings *faults)
 {
+    if (stage->optimised && !judge->argv[0][0] && !compile_for_speed(judge, faults))
+        return;
     if (!run_build(judge, run, false, faults) || !stage->optimised || run->ran[true])
         return;
     Findings found = {0}, left = {0};

@@ -1,6 +1,7 @@
 #include "harness/process.h"
 
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -94,7 +95,7 @@ void hide_progress(void)
 
 void show_progress(const char *doing, const char *subject)
 {
-    static bool shown;
+    static atomic_bool shown;
     if (hidden || !isatty(STDERR_FILENO) || !(doing || shown))
         return;
     shown = doing != NULL;

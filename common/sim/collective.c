@@ -151,6 +151,14 @@ static Outcome combine(Warp *warp, const Meeting *meeting, uint32_t lanes, unsig
     return outcome;
 }
 
+static bool values_are_wanted(const SimDevice *device)
+{
+    for (size_t i = 0; i < device->listeners.count; i++)
+        if (device->listeners.items[i].events->shuffle)
+            return true;
+    return false;
+}
+
 static void announce_values(Warp *warp, const Meeting *meeting, uint32_t lanes,
                             const Outcome *outcomes, bool reduces)
 {
@@ -175,7 +183,7 @@ static void exchange(Warp *warp, const Meeting *meeting, uint32_t lanes)
                          : opcode == PTX_MATCH || lane == first
                              ? combine(warp, meeting, lanes, lane)
                              : outcomes[first];
-    if (opcode == PTX_SHFL || opcode == PTX_REDUX)
+    if ((opcode == PTX_SHFL || opcode == PTX_REDUX) && values_are_wanted(warp->device))
         announce_values(warp, meeting, lanes, outcomes, opcode == PTX_REDUX);
     FOR_LANES (lane, lanes) {
         const PtxInstr *instr = meeting->steps[lane]->instr;

@@ -176,6 +176,18 @@ static void the_cache_goes_by_content(void **state)
     assert_true(changed.has_mark);
 }
 
+static void an_error_in_both_builds_is_told_once(void **state)
+{
+    (void)state;
+    Findings findings = {0};
+    char *programs[2];
+    Unit unit = {.path = scratch_file("both.cu", "\n#error neither"), .prototype = PROTOTYPE};
+    compile_both(&unit, programs, &findings);
+    assert_true(!programs[0] && !programs[1]);
+    assert_int_equal(findings.items[0]->count, 1);
+    assert_one_finding(findings, FINDING_COMPILE_ERROR, "", 2);
+}
+
 int main(void)
 {
     setenv("SYNCLAB_CACHE", scratch_path("it's a \"cache\" \xc3\xa9"), 1);
@@ -187,6 +199,7 @@ int main(void)
         cmocka_unit_test(a_held_file_reads_as_it_was),
         cmocka_unit_test(the_machines_faults_are_not_the_students),
         cmocka_unit_test(the_cache_goes_by_content),
+        cmocka_unit_test(an_error_in_both_builds_is_told_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

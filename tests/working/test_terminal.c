@@ -146,13 +146,13 @@ static void watch_takes_keys_from_a_script_in_turn(void **state)
     expect(run, 0, "hint 1");
 }
 
-static void interrupt(const char *command, const char *source)
+static void interrupt(const char *const *command, const char *source)
 {
     const char *temporary = scratch_path("tmp");
     assert_true(folder_make(temporary));
     setenv("TMPDIR", temporary, 1);
     write_text(LAB_FILE, source);
-    Terminal terminal = terminal_start(ARGV(command));
+    Terminal terminal = terminal_start(command);
     int pipe = await_reader();
     terminal_type(&terminal, CTRL_C);
     free(terminal_end(&terminal, 130));
@@ -165,10 +165,11 @@ static void interrupt(const char *command, const char *source)
 static void ctrl_c_leaves_nothing_behind(void **state)
 {
     (void)state;
-    interrupt("check", STUCK_IN_NVCC);
-    interrupt("watch", STUCK_IN_NVCC);
-    interrupt("check", STUCK_IN_HOST_CODE);
-    interrupt("watch", STUCK_IN_HOST_CODE);
+    interrupt(ARGV("check"), STUCK_IN_NVCC);
+    interrupt(ARGV("watch"), STUCK_IN_NVCC);
+    interrupt(ARGV("check", "10", "--file", LAB_FILE), STUCK_IN_NVCC); // two compilers at once
+    interrupt(ARGV("check"), STUCK_IN_HOST_CODE);
+    interrupt(ARGV("watch"), STUCK_IN_HOST_CODE);
 }
 
 static bool has_colour(const char *variable, const char *value)

@@ -182,11 +182,25 @@ static void read_linker_error(const Subject *subject, const char *output)
     regfree(&pattern);
 }
 
+/* These may come with a line of the source, or from ptxas, and yet are no fault of the source. */
+static bool is_machines_fault(const char *output)
+{
+    static const char *const signs[] = {
+        "#error -- unsupported",     "No space left on device",
+        "Disk quota exceeded",       "catastrophic error: out of memory",
+        "Memory allocation failure", "' died due to signal"};
+    for (size_t i = 0; i < COUNT_OF(signs); i++)
+        if (strstr(output, signs[i]))
+            return true;
+    return false;
+}
+
 /* An error that names no line may be the machine's: a full disk, a missing host compiler. */
 static void add_other_error(const Subject *subject, const char *output)
 {
-    bool in_source = strstr(output, "multiple definition") || strstr(output, "ptxas") ||
-                     strstr(output, "Error: ");
+    bool in_source =
+        !is_machines_fault(output) && (strstr(output, "multiple definition") ||
+                                       strstr(output, "ptxas") || strstr(output, "Error: "));
     findings_add(subject->findings, in_source ? FINDING_COMPILE_ERROR : FINDING_UNSUPPORTED,
                  xstrdup(in_source ? "compile error" : "nvcc could not run"))
         ->explanation = xformat("%.*s", MAX_QUOTED, output);
@@ -197,7 +211,7 @@ void diagnose(const char *output, const char *path, const char *source, const ch
 {
     Findings found = {0};
     Subject subject = {path, source, prototype, &found};
-    if (strstr(output, "#error -- unsupported") || strstr(output, "No space left on device"))
+    if (is_machines_fault(output))
         add_other_error(&subject, output);
     else
         read_compiler_errors(&subject, output);

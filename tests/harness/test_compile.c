@@ -121,8 +121,13 @@ static void a_held_file_reads_as_it_was(void **state)
 static void the_machines_faults_are_not_the_students(void **state)
 {
     (void)state;
-    assert_one_finding(diagnosis_of("gcc: No such file or directory\n"), FINDING_UNSUPPORTED,
-                       "nvcc could not run", 0);
+    const char *const outputs[] = {"gcc: No such file or directory\n",
+                                   "a.cu(1): catastrophic error: out of memory\n",
+                                   "ptxas fatal   : Memory allocation failure\n",
+                                   "nvcc error   : 'ptxas' died due to signal 9 (Kill signal)\n",
+                                   "Error: can't close a.o: No space left on device\n"};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        assert_one_finding(diagnosis_of(outputs[i]), FINDING_UNSUPPORTED, "nvcc could not run", 0);
     assert_one_finding(diagnosis_of("host_config.h:132:2: error: #error -- unsupported GNU\n"),
                        FINDING_UNSUPPORTED, "nvcc could not run", 0);
     assert_one_finding(diagnosis_of("a.cu:9: undefined reference to `cublasCreate_v2'\n"),

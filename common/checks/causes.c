@@ -231,13 +231,17 @@ static bool races_for_first_guess(const Race *race)
     return is_first_guess(race->earlier, race->later) || is_first_guess(race->later, race->earlier);
 }
 
+static bool are_atomic(const Race *race)
+{
+    return race->earlier->strength == SIM_ATOMIC && race->later->strength == SIM_ATOMIC;
+}
+
 static FindingCause find_cause(Race *race)
 {
     if (races_for_first_guess(race))
         return CAUSE_NO_SYNCHRONISATION;
     const Moment *earlier = race->earlier, *later = race->later;
-    if (earlier->strength == SIM_ATOMIC && later->strength == SIM_ATOMIC &&
-        earlier->size == later->size)
+    if (are_atomic(race) && earlier->size == later->size)
         return too_narrow(race, (earlier->scope == SIM_SCOPE_BLOCK ? earlier : later)->site,
                           "atomic");
     find_flag(race);
@@ -328,16 +332,32 @@ static void explain_relay(Text *text, const Race *race)
              ". That block must acquire and release too: put a __threadfence() between the two.");
 }
 
+static bool another_acquired(const Race *race)
+{
+    const WarpOrder *warps = race->visit->block->warps;
+    for (unsigned warp = 0; warp < race->visit->races->order.launch->warps; warp++)
+        for (unsigned lane = 0; lane < SIM_LANES && warps[warp].lanes; lane++)
+            if (!lanes_unknown(warps[warp].lanes[lane].known, race->earlier->stamp,
+                               1U << race->lane))
+                return true;
+    return false;
+}
+
 static void explain_acquire(Text *text, const Race *race)
 {
+    const FenceNote *fence = &race->receiver->fences[SIM_SCOPE_DEVICE];
     say_line(text, race, "The hand-off lacks its acquire. The first access is published, and ",
              race->seen->site, " sees the signal, but ");
-    text_printf(text, "%s",
-                race->holder_is_other
-                    ? "in another thread, and nothing makes this one wait for it. After that read "
-                      "must come a fence and a __syncthreads()."
-                    : "no fence follows that read, so the second access may be made before it. Add "
-                      "a __threadfence() after the read, or make the read an acquire.");
+    if (race->holder_is_other)
+        text_printf(text, "in another thread, and nothing makes this one wait for it. After that "
+                          "read must come a fence and a __syncthreads().");
+    else if (fence->site && another_acquired(race))
+        say_line(text, race, "the fence on ", fence->site,
+                 " is another thread's, and nothing makes this one wait for it. Put a "
+                 "__syncthreads() after that fence, or have this thread fence too.");
+    else
+        text_printf(text, "no fence follows that read, so the second access may be made before it. "
+                          "Add a __threadfence() after the read, or make the read an acquire.");
 }
 
 static void explain_not_awaited(Text *text, const Race *race)
@@ -397,6 +417,11 @@ static char *explain(const Race *race, FindingCause cause)
                         " The read only gives a compare-and-swap loop its first guess. That works "
                         "on today's GPUs, but it is a data race all the same: start from any "
                         "constant, or read with cuda::atomic_ref or atomicAdd(p, 0).");
+        else if (are_atomic(race) && race->earlier->size != race->later->size)
+            text_printf(&text,
+                        " Atomic operations are safe against each other only when they have the "
+                        "same size, and these take %u and %u bytes.",
+                        race->earlier->size, race->later->size);
         else if (lanes_collide(race))
             text_printf(&text, " Several lanes write this element at once, which no barrier can "
                                "order. Give each thread its own element, let only one write, or "

@@ -19,17 +19,27 @@ FindingSite *finding_add_site(Finding *finding, const char *file, unsigned line,
     return &finding->sites.items[finding->sites.count - 1];
 }
 
+static bool has_line(const Finding *finding, const char *file, unsigned line)
+{
+    for (size_t i = 0; i < finding->sites.count; i++)
+        if (finding->sites.items[i].line == line && strcmp(finding->sites.items[i].file, file) == 0)
+            return true;
+    return false;
+}
+
+bool findings_race_at(const Findings *findings, const char *file, unsigned line)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        if (findings->items[i]->kind == FINDING_RACE && has_line(findings->items[i], file, line))
+            return true;
+    return false;
+}
+
 static bool lines_within(const Finding *a, const Finding *b)
 {
-    for (size_t i = 0; i < a->sites.count; i++) {
-        const FindingSite *site = &a->sites.items[i];
-        bool found = false;
-        for (size_t j = 0; j < b->sites.count && !found; j++)
-            found = site->line == b->sites.items[j].line &&
-                    strcmp(site->file, b->sites.items[j].file) == 0;
-        if (!found)
+    for (size_t i = 0; i < a->sites.count; i++)
+        if (!has_line(b, a->sites.items[i].file, a->sites.items[i].line))
             return false;
-    }
     return true;
 }
 
@@ -66,20 +76,31 @@ void findings_merge(Findings *into, Findings *from)
     *from = (Findings){0};
 }
 
-static unsigned rank(const Finding *finding)
+/* A flag that was never cleared lets its waiters through, and races follow. If its own line races,
+ * it is more likely that the clearing came too late. */
+static bool precedes_races(const Findings *findings, const Finding *finding)
 {
-    unsigned kind = finding->severity * FINDING_KIND_COUNT + finding->kind;
-    return kind * (LEVEL_BLOCKS + 1) + (LEVEL_BLOCKS - finding->level);
+    const FindingSite *site = finding->sites.items;
+    return finding->unset_flag && !findings_race_at(findings, site->file, site->line);
+}
+
+static unsigned rank(const Findings *findings, const Finding *finding)
+{
+    unsigned kind = precedes_races(findings, finding) ? FINDING_WARP_MASK : finding->kind;
+    return (finding->severity * FINDING_KIND_COUNT + kind) * (LEVEL_BLOCKS + 1) +
+           (LEVEL_BLOCKS - finding->level);
 }
 
 void findings_sort(Findings *findings)
 {
+    Finding **items = findings->items;
     for (size_t i = 1; i < findings->count; i++) {
-        Finding *finding = findings->items[i];
-        size_t at = i;
-        for (; at && rank(findings->items[at - 1]) > rank(finding); at--)
-            findings->items[at] = findings->items[at - 1];
-        findings->items[at] = finding;
+        Finding *finding = items[i];
+        unsigned own = rank(findings, finding);
+        for (size_t at = i; at && rank(findings, items[at - 1]) > own; at--) {
+            items[at] = items[at - 1];
+            items[at - 1] = finding;
+        }
     }
 }
 

@@ -90,7 +90,8 @@ typedef struct {
     char *explanation; ///< sentences, not wrapped; a newline starts a new line
     char *schedule;    ///< the first schedule that showed it
     LIST(FindingSite) sites;
-    uint64_t count; ///< how often it happened
+    uint64_t count;  ///< how often it happened
+    bool unset_flag; ///< an atomic read of unwritten memory decided a branch
     Focus focus;
 } Finding;
 
@@ -104,6 +105,8 @@ FindingSite *finding_add_site(Finding *finding, const char *file, unsigned line,
 /** Moves all of `from` to `into`. Where both have a finding of one kind, level and cause at the
  * same lines (or, with no lines, of the same title), the first stays, with the larger count. */
 void findings_merge(Findings *into, Findings *from);
+/** Whether one of them is a race with an access at that line. */
+bool findings_race_at(const Findings *findings, const char *file, unsigned line);
 /** Puts errors first, then the likely root cause, and otherwise keeps the order of discovery. */
 void findings_sort(Findings *findings);
 void finding_free(Finding *finding);

@@ -3,7 +3,6 @@
  * A value may be used launches after it was read, so each origin is put into words when it is made,
  * while its launch's parameters can still name the array. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "checks/check.h"
 
@@ -57,23 +56,14 @@ static const char *advice(const SimOrigin *origin)
     if (origin->copying)
         return "An asynchronous copy is still under way here. Its data is there only once the "
                "thread that started it has waited for it.";
+    if (origin->signal && origin->place.space == SIM_SPACE_GLOBAL)
+        return "Global memory starts as junk, so clear a flag, a counter or a total before the "
+               "launch. cudaMemset() takes its size in bytes.";
     return origin->place.space == SIM_SPACE_SHARED
                ? "Shared memory starts with whatever the last block left there, not with zeroes."
                : "Global memory starts as junk, although a GPU often happens to give zeroes. That "
                  "goes for a new allocation, an output, scratch space, and the gaps between "
                  "pitched rows.";
-}
-
-static bool is_racing(const Findings *findings, const SimSite *site)
-{
-    for (size_t i = 0; i < findings->count; i++) {
-        const Finding *finding = findings->items[i];
-        for (size_t j = 0; finding->kind == FINDING_RACE && j < finding->sites.count; j++)
-            if (finding->sites.items[j].line == site->line &&
-                strcmp(finding->sites.items[j].file, site->file) == 0)
-                return true;
-    }
-    return false;
 }
 
 static void undefined_use(void *self, const SimUndefinedUse *use)
@@ -99,6 +89,7 @@ static void undefined_use(void *self, const SimUndefinedUse *use)
                      : origin->kind == SIM_FROM_REGISTER
                          ? xstrdup("uninitialised variable")
                          : xformat("uninitialised value from %s", space_name(origin->place.space));
+    finding->unset_flag = origin->signal && use->use == SIM_USE_BRANCH;
     finding->focus.launch = origin->launch;
     finding->focus.when = note->when;
     add_site(finding, origin->site, (Actor){origin->block, origin->thread}, xstrdup(note->what));
@@ -106,7 +97,7 @@ static void undefined_use(void *self, const SimUndefinedUse *use)
     finding->explanation =
         xformat("A value from a read like that %s%s%s. %s", effects[use->use], line ? " on " : "",
                 line ? line : "",
-                is_racing(check->reporter->findings, origin->site)
+                findings_race_at(check->reporter->findings, origin->site->file, origin->site->line)
                     ? "This line also races, so the read may only have come before the write."
                     : advice(origin));
     free(line);

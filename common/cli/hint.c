@@ -87,7 +87,7 @@ static void print_hints(const Lab *lab, unsigned stage, unsigned level, const ch
     }
     page_newline(&page);
     page_wrap(&page, 0, INK_DIM,
-              hint         ? "Run this again for the next hint."
+              hint         ? "Ask again for the next hint."
               : number > 1 ? "That is the last hint for this stage."
                            : "The lesson has no hints for this stage.");
     free(hint);

@@ -75,6 +75,7 @@ void findings_merge_copy(Findings *into, const Finding *finding)
     copy->level = finding->level;
     copy->cause = finding->cause;
     copy->count = finding->count;
+    copy->unset_flag = finding->unset_flag;
     copy->focus = finding->focus;
     copy->input = xstrdup(finding->input);
     copy->launch = xstrdup(finding->launch);

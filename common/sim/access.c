@@ -29,6 +29,7 @@ static uint8_t origin_of_read(const Batch *batch, unsigned lane, SimPlace place)
     SimThreads by = threads_at(warp, batch->frame, batch->step, 1U << lane);
     SimOrigin origin = {SIM_FROM_MEMORY, .place = place};
     origin.copying = place.space == SIM_SPACE_SHARED && warp->block->copies.count;
+    origin.signal = batch->step->memory->operation.strength != SIM_PLAIN;
     origin.may_be_spare = place_may_be_spare(warp->device, place);
     return origin_number(warp, &by, origin);
 }

@@ -170,6 +170,7 @@ typedef struct {
     SimPlace place;       ///< of a read from memory
     bool may_be_spare;    ///< it may be an unused part of a struct
     bool copying;         ///< the block had asynchronous copies that it had not waited for
+    bool signal;          ///< the read was atomic or volatile
 } SimOrigin;
 
 typedef enum { SIM_USE_BRANCH, SIM_USE_ADDRESS, SIM_USE_RESULT, SIM_USE_PRINT } SimUse;

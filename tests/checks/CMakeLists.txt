@@ -14,3 +14,4 @@ endforeach()
 
 synclab_test(race_property SOURCES test_race_property.c reference.c LIBRARIES synclab_checks)
 synclab_test(knowledge SOURCES test_knowledge.c LIBRARIES synclab_checks)
+synclab_test(finding_order SOURCES test_finding_order.c LIBRARIES synclab_checks)

@@ -158,7 +158,7 @@ LITMUS(volatile_data_races, 1, 32, "race error lanes volatile-data", "volatile")
     }
 }
 
-LITMUS(atomics_of_other_sizes_race, 2, 1, "race error blocks", "data[")
+LITMUS(atomics_of_other_sizes_race, 2, 1, "race error blocks", "the same size")
 {
     if (B == 0)
         atomicAdd((unsigned long long *)data, 1); // fault
@@ -198,6 +198,36 @@ LITMUS(acquire_needs_a_fence, 2, 1, "race error blocks missing-acquire", "lacks 
         if (!bad)
             __threadfence();
         out[0] = data[0]; // fault
+    }
+}
+
+LITMUS(acquire_by_another_thread, 2, 64, "race error blocks missing-acquire", "another thread's")
+{
+    if (B == 0 && T == 0) {
+        data[0] = 1; // fault
+        publish(flag);
+    } else if (B == 1) {
+        if (T == 0)
+            wait_for(flag, 1);
+        __syncthreads();
+        if (T == 0 || !bad)
+            __threadfence();
+        if (T == 32)
+            out[0] = data[0]; // fault
+    }
+}
+
+LITMUS(flag_must_be_cleared, 2, 1, "uninitialized error", "size in bytes")
+{
+    int *ready = bad ? fresh : flag;
+    if (B == 0) {
+        data[0] = 1;
+        publish(ready);
+    } else {
+        while (atomicAdd(ready, 0) == 0) // fault
+            continue;
+        __threadfence();
+        out[0] = data[0];
     }
 }
 

@@ -84,6 +84,8 @@ typedef struct {
     LIST(TraceLaunch) launches; ///< those recorded
     unsigned launch_count;      ///< of the whole run
     WrongValue wrong;           ///< the first, where whoever ran it knows of one
+    SimConfig config;           ///< of the device, likewise
+    bool quoted;                ///< the report gives this run's wrong result
     Arena arena;
 } Trace;
 

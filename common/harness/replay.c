@@ -18,7 +18,7 @@ typedef LIST(Trial) Trials;
 static TracedRun *add_traced(Result *result, SimSchedule schedule)
 {
     TracedRun *traced = xcalloc(1, sizeof *traced);
-    traced->schedule = schedule;
+    traced->schedule = traced->trace.config.schedule = schedule;
     LIST_PUSH(result->traces, traced);
     return traced;
 }
@@ -45,12 +45,37 @@ static char *input_of(const CaseRun *run, const Trial *trial)
     return xformat("%s%s", run->label, trial->optimised ? ", optimised build" : "");
 }
 
+/* Of a case's trials, the index of that whose wrong result the report gives, or else their count.
+ */
+static size_t quoted_index(const Result *result, const CaseRun *run)
+{
+    const Finding *wrong = findings_find(result_shown_findings(result), FINDING_WRONG_RESULT);
+    for (size_t i = 0; wrong && wrong->schedule && i < run->trials.count; i++) {
+        const Trial *trial = &run->trials.items[i];
+        char *input = input_of(run, trial);
+        bool quoted =
+            trial->finished && trial->fault && strcmp(input, wrong->input) == 0 &&
+            strcmp(sim_order_name(trial->config.sim.schedule.order), wrong->schedule) == 0;
+        free(input);
+        if (quoted)
+            return i;
+    }
+    return run->trials.count;
+}
+
+static bool is_quoted(const Result *result, const CaseRun *run, const Trial *trial)
+{
+    return (size_t)(trial - run->trials.items) == quoted_index(result, run);
+}
+
 static Trace *queue_replay(Result *result, Trials *replays, const CaseRun *run, const Trial *trial)
 {
     TracedRun *traced = add_traced(result, trial->config.sim.schedule);
     traced->input = input_of(run, trial);
     traced->right = trial_is_right(trial);
     traced->fault = trial->finished ? xstrdup(trial->fault) : NULL;
+    traced->trace.config = trial->config.sim;
+    traced->trace.quoted = is_quoted(result, run, trial);
     Trial replay = {trial->plan, trial->config, trial->optimised};
     replay.config.trace = &traced->trace;
     LIST_PUSH(*replays, replay);
@@ -58,9 +83,9 @@ static Trace *queue_replay(Result *result, Trials *replays, const CaseRun *run, 
 }
 
 /* A race is followed under the other schedules too, since one of them may take the other order. */
-static void follow_findings(Result *result, Trials *replays, const CaseRun *run, const Trial *trial,
-                            bool as_contrast)
+static void follow_findings(Result *result, Trials *replays, const CaseRun *run, const Trial *trial)
 {
+    bool as_contrast = trial - run->trials.items < CASE_SCHEDULES || is_quoted(result, run, trial);
     const Findings *findings = result_shown_findings(result);
     if (is_slow_to_repeat(&trial->findings, true))
         return;
@@ -114,7 +139,8 @@ static const CaseRun *case_to_survey(const Result *result, const CaseRun *cases,
     for (const CaseRun *run = cases; run < cases + count; run++) {
         if (!run->trials.count || run->stage > result_shown_stage(result))
             continue;
-        if (first && strcmp(first->input, run->label) == 0)
+        if (first && (strcmp(first->input, run->label) == 0 ||
+                      quoted_index(result, run) < run->trials.count))
             return run;
         if (!best || appeal(run) > appeal(best))
             best = run;
@@ -122,13 +148,22 @@ static const CaseRun *case_to_survey(const Result *result, const CaseRun *cases,
     return best;
 }
 
+/* A stage may pass though some schedules go wrong, for a fault that it leaves to a later one. */
+static const Trial *trial_to_survey(const Result *result, const CaseRun *run)
+{
+    size_t chosen = 0;
+    for (size_t i = run->trials.count; i-- > 0;) {
+        if (is_quoted(result, run, &run->trials.items[i]))
+            return &run->trials.items[i];
+        chosen = trial_is_right(&run->trials.items[i]) ? i : chosen;
+    }
+    return &run->trials.items[chosen];
+}
+
 /* Where all is right, the first call shows as much as the others. `shorter` holds that plan. */
 static void survey_case(Result *result, Trials *replays, const CaseRun *run, Plan *shorter)
 {
-    const Trial *chosen = run->trials.items;
-    for (size_t i = run->trials.count; i-- > 0;)
-        if (run->trials.items[i].fault)
-            chosen = &run->trials.items[i];
+    const Trial *chosen = trial_to_survey(result, run);
     queue_replay(result, replays, run, chosen);
     *shorter = run->plan;
     if (!chosen->fault && shorter->calls.count > 1)
@@ -149,7 +184,7 @@ void replay_lab(Result *result, const CaseRun *cases, size_t count)
     Trials replays = {0};
     for (const CaseRun *run = cases; run < cases + count; run++)
         for (size_t i = 0; i < run->trials.count; i++)
-            follow_findings(result, &replays, run, &run->trials.items[i], i < CASE_SCHEDULES);
+            follow_findings(result, &replays, run, &run->trials.items[i]);
     const CaseRun *surveyed = case_to_survey(result, cases, count);
     Plan shorter;
     if (surveyed)

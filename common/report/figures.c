@@ -69,60 +69,107 @@ static const char *what_follows(View *view, const Story *story)
     return view_format(view, "%c writes %s after %c does", letter, view_cell(view, first), other);
 }
 
-static void add_race_view(Figure *figure, const Result *result, const TracedRun *run,
-                          const Story *story)
+static const char *what_goes_wrong(View *view, const Story *story)
 {
+    if (!story->spoilt)
+        return "";
+    return view_format(view, " That is luck: later the same line reads %s, and gets %s.",
+                       view_cell(view, story->spoilt), what_it_gets(view, story->spoilt));
+}
+
+/* A race as it went in one run. */
+typedef struct {
+    const TracedRun *run;
+    Story story;
+} Telling;
+
+static void add_race_view(Figure *figure, const Result *result, const Telling *telling)
+{
+    const TracedRun *run = telling->run;
+    const Story *story = &telling->story;
     View view = {0};
     draw_timeline(&view, story);
     const char *order = sim_order_name(run->schedule.order);
     const char *outcome = result->lab ? (run->right ? "✓ Right result" : "✗ Wrong result")
-                                      : (run->right ? "✓ Exits with 0" : "✗ Fails");
-    view.label = xformat("%s: %s schedule", outcome, order);
-    view.caption = xformat("%s, %s. In the end %s%s.",
-                           view_keep(&view, circumstance(&(SimConfig){run->schedule})),
-                           what_follows(&view, story), view_keep(&view, outcome_of(result, run)),
-                           !run->right   ? ""
-                           : story->sent ? ", but on a GPU the signal may overtake the data"
-                                         : ", but nothing promises that");
+                                      : (run->right ? "Exits with 0" : "✗ Fails");
+    view.label = xformat("%s: %s", outcome, order);
+    view.caption =
+        xformat("%s, %s.%s In the end %s%s.", view_keep(&view, circumstance(&run->trace.config)),
+                what_follows(&view, story), what_goes_wrong(&view, story),
+                view_keep(&view, outcome_of(result, run)),
+                !run->right   ? ""
+                : story->sent ? ", but on a GPU the signal may overtake the data"
+                              : ", but nothing promises that");
     LIST_PUSH(*figure, view);
 }
 
-/* The best contrast has the other outcome, and the two accesses in the other order. */
-static int contrast(const TracedRun *own, const Story *told, const TracedRun *run,
-                    const Story *story)
-{
-    if (!story->rows.count)
-        return 0;
-    bool swapped = (story->first == story->pair[0]) != (told->first == told->pair[0]);
-    return 2 * (run->right != own->right) + swapped;
-}
+typedef LIST(Telling) Tellings;
 
-static void add_race(Figure *figure, const Result *result, const Finding *race,
-                     const TracedRun *own)
+/* The run that found the race comes first. */
+static Tellings tellings_of(const Result *result, const Finding *race, const TracedRun *own)
 {
-    const TraceLaunch *launch = trace_launch(&own->trace, race->focus.launch);
-    Story told = story_of_race(race, launch, launch), best = {0};
-    const TracedRun *other = NULL;
-    for (size_t i = 0; told.rows.count && i < result->traces.count; i++) {
+    unsigned number = race->focus.launch;
+    const TraceLaunch *right = NULL;
+    Tellings tellings = {0};
+    LIST_PUSH(tellings, (Telling){own});
+    for (size_t i = 0; i < result->traces.count; i++) {
         const TracedRun *run = result->traces.items[i];
         if (!follows(run, race))
             continue;
-        Story story = story_of_race(race, launch, trace_launch(&run->trace, race->focus.launch));
-        story.unproven = !(race->focus.orders >> run->schedule.order & 1);
-        bool better = contrast(own, &told, run, &story) > contrast(own, &told, other, &best);
-        free(better ? best.rows.items : story.rows.items);
-        best = better ? story : best;
-        other = better ? run : other;
+        right = run->right ? trace_launch(&run->trace, number) : right;
+        if (run != own)
+            LIST_PUSH(tellings, (Telling){run});
     }
-    bool wrong_first = other && own->right && !other->right;
-    if (wrong_first)
-        add_race_view(figure, result, other, &best);
-    if (told.rows.count)
-        add_race_view(figure, result, own, &told);
-    if (other && !wrong_first)
-        add_race_view(figure, result, other, &best);
-    free(told.rows.items);
-    free(best.rows.items);
+    for (size_t i = 0; i < tellings.count; i++) {
+        Telling *telling = &tellings.items[i];
+        const TracedRun *run = telling->run;
+        telling->story =
+            story_of_race(race, trace_launch(&own->trace, number),
+                          trace_launch(&run->trace, number), run->right ? NULL : right);
+        telling->story.unproven = i && !(race->focus.orders >> run->schedule.order & 1);
+    }
+    return tellings;
+}
+
+enum { SHOWS_A_FIRST = 1, SHOWS_B_FIRST = 2, SHOWS_RIGHT = 4, SHOWS_WRONG = 8, SHOWS_QUOTED = 16 };
+
+/* The more that something matters, the higher its bit. */
+static unsigned what_it_shows(const Telling *telling)
+{
+    const Story *story = &telling->story;
+    if (!story->rows.count)
+        return 0;
+    return (story->first == story->pair[0] ? SHOWS_A_FIRST : SHOWS_B_FIRST) |
+           (telling->run->right ? SHOWS_RIGHT : SHOWS_WRONG) |
+           (telling->run->trace.quoted && !story->unproven ? SHOWS_QUOTED : 0);
+}
+
+/* Of those that show most beyond `shown`, the first. To begin with, either order will do. */
+static const Telling *most_telling(const Tellings *tellings, unsigned shown)
+{
+    const Telling *best = NULL;
+    unsigned most = 0, known = shown ? shown : SHOWS_A_FIRST | SHOWS_B_FIRST;
+    for (size_t i = 0; i < tellings->count; i++) {
+        unsigned news = what_it_shows(&tellings->items[i]) & ~known;
+        best = news > most ? &tellings->items[i] : best;
+        most = news > most ? news : most;
+    }
+    return best;
+}
+
+/* The run that the report quotes, then others until both outcomes and both orders are shown. */
+static void add_race(Figure *figure, const Result *result, const Finding *race,
+                     const TracedRun *own)
+{
+    Tellings tellings = tellings_of(result, race, own);
+    unsigned shown = 0;
+    for (const Telling *next; (next = most_telling(&tellings, shown));) {
+        add_race_view(figure, result, next);
+        shown |= what_it_shows(next);
+    }
+    for (size_t i = 0; i < tellings.count; i++)
+        free(tellings.items[i].story.rows.items);
+    free(tellings.items);
 }
 
 static bool draw_moment(View *view, const Finding *finding, const TraceLaunch *launch)
@@ -167,9 +214,10 @@ static void add_flow(Figure *figure, const Result *result)
                     "leave it there.",
                     lead, view_cell(&view, story.first));
         LIST_PUSH(*figure, view);
+    } else {
+        draw_flow(figure, &run->trace, lead);
     }
     free(story.rows.items);
-    draw_flow(figure, &run->trace, lead);
     free(outcome);
     free(lead);
 }

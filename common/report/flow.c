@@ -10,10 +10,11 @@
 #include "util/map.h"
 
 enum {
-    GUTTER = 156,
-    PLOT = 624,
+    GUTTER = 166,
+    PLOT = 612,
     WIDEST_PLOT = 940,
     MOST_ROWS = 40,
+    MOST_SPOTS = 8192, /* beyond which only an outline can be read */
     LAUNCH_HEIGHT = 32,
     BLOCK_LABEL = 18,
     CELL_WIDTH = 26,
@@ -22,6 +23,7 @@ enum {
     CELL_HEIGHT = 20,
     DIGIT_WIDTH = 6,
     MOST_ARROWS = 24,
+    KEY_PITCH = 164,
 };
 
 typedef struct {
@@ -32,7 +34,7 @@ typedef struct {
     int plot;
     bool boxed[MOST_ROWS], all_boxed;
     int y[MOST_ROWS];
-    unsigned arrows;
+    unsigned arrows, barriers;
     size_t ground; /* how much of the view's shapes is background */
 } Sheet;
 
@@ -44,6 +46,8 @@ typedef struct {
 
 static const char *value_of(View *view, const Node *node)
 {
+    if (node->more)
+        return view_format(view, "%zu×", node->more + 1);
     Event typed = *node->event;
     typed.array = node->typed_like;
     typed.undefined &= typed.kind != TRACE_SHUFFLE;
@@ -54,8 +58,27 @@ static const char *value_of(View *view, const Node *node)
 
 static const char *name_of(View *view, const Node *node)
 {
+    if (node->more)
+        return view_format(view, "%zu values of %s", node->more + 1,
+                           node->event->array->array.name);
     return node->event->array ? view_cell(view, node->event)
                               : view_format(view, "lane %u", node->event->thread % SIM_LANES);
+}
+
+static const char *warp_of(View *view, const Node *node)
+{
+    return view_format(view, "warp %u", node->event->thread / SIM_LANES);
+}
+
+static const char *name_and_value(View *view, const Node *node)
+{
+    return node->more ? name_of(view, node)
+                      : view_format(view, "%s = %s", name_of(view, node), value_of(view, node));
+}
+
+static int box_width(View *view, const Node *node)
+{
+    return larger(CELL_WIDTH, (int)strlen(value_of(view, node)) * DIGIT_WIDTH + 6);
 }
 
 static const Node *row_node(const Sheet *sheet, size_t row)
@@ -126,7 +149,11 @@ static Panel panel_of(const Sheet *sheet, const TraceLaunch *launch, uint64_t bl
         if (node->launch != launch || node->event->block != block || node->is_input ||
             spot->row >= sheet->rows)
             continue;
-        int margin = sheet->all_boxed ? CELL_WIDTH / 2 + 2 : 0;
+        // Where blocks stand side by side, a wide margin would close the gap between them.
+        bool roomy = sheet->boxed[spot->row] && launch->followed.count == 1;
+        int margin = roomy              ? box_width(sheet->view, node) / 2 + 6
+                     : sheet->all_boxed ? CELL_WIDTH / 2 + 2
+                                        : 0;
         Panel *panel = &panels[node_is_global(node)];
         panel->left = smaller(panel->left, spot_x(sheet, spot) - margin);
         panel->right = larger(panel->right, spot_x(sheet, spot) + margin);
@@ -136,8 +163,7 @@ static Panel panel_of(const Sheet *sheet, const TraceLaunch *launch, uint64_t bl
     return panels[!panels[0].right];
 }
 
-static void draw_barriers(const Sheet *sheet, const TraceLaunch *launch, uint64_t block,
-                          Panel panel)
+static void draw_barriers(Sheet *sheet, const TraceLaunch *launch, uint64_t block, Panel panel)
 {
     for (size_t row = panel.first_row + 1; row <= panel.last_row + 1 && row < sheet->rows; row++) {
         bool found = false;
@@ -148,6 +174,7 @@ static void draw_barriers(const Sheet *sheet, const TraceLaunch *launch, uint64_
                     barrier->depth <= row_node(sheet, row)->depth;
         }
         int y = sheet->y[row - 1] + half_height(sheet, row - 1) + 7;
+        sheet->barriers += found;
         if (found)
             svg_line(sheet->view, "rule thin barrier", (Point){panel.left + 1, y},
                      (Point){panel.right - 1, y});
@@ -201,6 +228,19 @@ static bool is_hand_off(const Node *from, const Node *to)
     return !from->is_input && from->launch == to->launch && from->event->block != to->event->block;
 }
 
+/* Of what a warp's many values are made from, the latest matters most. */
+static bool is_in_background(const Sheet *sheet, const Spot *parent, const Spot *spot)
+{
+    const Node *node = spot->node;
+    if (!node->more)
+        return spot->row - parent->row > 3 &&
+               sheet->layout->rows.items[spot->row].count > CLOSE_UP_COLUMNS;
+    for (size_t i = 0; i < node->parent_count; i++)
+        if (sheet->flow->nodes.items[flow_parent(sheet->flow, node, i)].depth > parent->node->depth)
+            return true;
+    return false;
+}
+
 /* Edges that pass other rows, or come in crowds, are faint, so that the tree shows through. */
 static void draw_edges(Sheet *sheet, const FlowRow *row)
 {
@@ -209,8 +249,7 @@ static void draw_edges(Sheet *sheet, const FlowRow *row)
     for (const Spot *spot = row->spots; spot < row->spots + row->count; spot++) {
         Point to = {spot_x(sheet, spot), sheet->y[spot->row] - half_height(sheet, spot->row)};
         for (size_t i = 0; i < spot->node->parent_count; i++) {
-            const Spot *parent =
-                sheet->layout->of_node[sheet->flow->parents.items[spot->node->first_parent + i]];
+            const Spot *parent = sheet->layout->of_node[flow_parent(sheet->flow, spot->node, i)];
             if (!parent)
                 continue;
             Point from = {spot_x(sheet, parent),
@@ -219,11 +258,11 @@ static void draw_edges(Sheet *sheet, const FlowRow *row)
             if (map_get(&drawn, key))
                 continue;
             map_set(&drawn, key, 1);
-            bool passes = spot->row - parent->row > 3 && row->count > CLOSE_UP_COLUMNS;
             if (is_hand_off(parent->node, spot->node) && sheet->arrows++ < MOST_ARROWS)
                 svg_arrow(sheet->view, "signal thin", from, to);
             else
-                text_printf(passes ? &far : &near, "M%d %dL%d %d", from.x, from.y, to.x, to.y);
+                text_printf(is_in_background(sheet, parent, spot) ? &far : &near, "M%d %dL%d %d",
+                            from.x, from.y, to.x, to.y);
         }
     }
     svg_path(sheet->view, "edge far", &far);
@@ -264,15 +303,14 @@ static void draw_boxes(const Sheet *sheet, const FlowRow *row, int y)
     View *view = sheet->view;
     for (const Spot *spot = row->spots; spot < row->spots + row->count; spot++) {
         const Node *node = spot->node;
-        const char *value = value_of(view, node);
-        int x = spot_x(sheet, spot),
-            width = larger(CELL_WIDTH, (int)strlen(value) * DIGIT_WIDTH + 6);
+        int x = spot_x(sheet, spot), width = box_width(view, node);
         svg_box(view, class_of(sheet, node), x - width / 2, y - CELL_HEIGHT / 2, width,
                 CELL_HEIGHT);
-        svg_text(view, "digits mid", x, y, "%s", value);
+        svg_text(view, "digits mid", x, y, "%s", value_of(view, node));
         svg_text(view, "tiny halo mid", x, y - CELL_HEIGHT / 2 - 7, "%s",
-                 node->event->array ? view_subscript(view, node->event)
-                                    : view_format(view, "%u", node->event->thread % SIM_LANES));
+                 node->more           ? warp_of(view, node)
+                 : node->event->array ? view_subscript(view, node->event)
+                                      : view_format(view, "%u", node->event->thread % SIM_LANES));
     }
 }
 
@@ -284,9 +322,11 @@ static const char *threads_of(View *view, const FlowRow *row)
         low = thread < low ? thread : low;
         high = thread > high ? thread : high;
     }
-    if (low == high)
-        return view_format(view, "thread %u", low);
-    return view_format(view, "threads %u–%u", low, high);
+    unsigned size = row->spots->node->more ? SIM_LANES : 1;
+    const char *noun = size > 1 ? "warp" : "thread";
+    if (low / size == high / size)
+        return view_format(view, "%s %u", noun, low / size);
+    return view_format(view, "%ss %u–%u", noun, low / size, high / size);
 }
 
 /* Tells of the row's last node, which in a scan has the most behind it. */
@@ -296,24 +336,23 @@ static char *describe_row(const Sheet *sheet, const FlowRow *row)
     View *view = sheet->view;
     const Node *node = row->spots[row->count - 1].node;
     Text text = {0};
-    text_printf(&text, "%s, %s %s %s = %s", view_block(view, node->launch, node->event->block),
-                view_thread(view, node->launch, node->event->thread),
+    text_printf(&text, "%s, %s %s %s", view_block(view, node->launch, node->event->block),
+                node->more ? warp_of(view, node)
+                           : view_thread(view, node->launch, node->event->thread),
                 node->is_input       ? "reads"
                 : node->event->array ? "writes"
                                      : "gives a shuffle",
-                name_of(view, node), value_of(view, node));
+                name_and_value(view, node));
     for (size_t i = 0; i < node->parent_count && i < MOST_NAMED; i++) {
-        const Node *parent =
-            &sheet->flow->nodes.items[sheet->flow->parents.items[node->first_parent + i]];
-        text_printf(&text, "%s %s = %s", i ? " and" : ", from", name_of(view, parent),
-                    value_of(view, parent));
+        const Node *parent = &sheet->flow->nodes.items[flow_parent(sheet->flow, node, i)];
+        text_printf(&text, "%s %s", i ? " and" : ", from", name_and_value(view, parent));
     }
     if (node->parent_count > MOST_NAMED)
         text_printf(&text, " and %zu more", node->parent_count - MOST_NAMED);
     text_printf(&text, "%s.",
                 node->is_input || node->parent_count ? "" : ", from nothing that it has read");
     if (row->count > 1)
-        text_printf(&text, " This row has %zu such values.", row->count);
+        text_printf(&text, " This row has %zu like it.", row->count);
     return text_take(&text);
 }
 
@@ -327,9 +366,9 @@ static void draw_row(Sheet *sheet, size_t index)
     svg_begin_step(view, event, "%s", view_keep(view, describe_row(sheet, row)));
     draw_edges(sheet, row);
     (sheet->boxed[index] ? draw_boxes : draw_dots)(sheet, row, y);
-    svg_text(view, "code bold end", GUTTER - 28, y - 7, "%s",
+    svg_text(view, "code bold end", GUTTER - 38, y - 7, "%s",
              event->array ? view_shorten(view, event->array->array.name, 16) : "shuffle");
-    svg_text(view, "tiny end", GUTTER - 28, y + 7, "line %u, %s", event->line,
+    svg_text(view, "tiny end", GUTTER - 38, y + 7, "line %u, %s", event->line,
              threads_of(view, row));
     svg_end_step(view);
     send_back(sheet, start, false);
@@ -337,17 +376,24 @@ static void draw_row(Sheet *sheet, size_t index)
 
 static void draw_key(const Sheet *sheet)
 {
+    const struct {
+        bool used, arrow;
+        const char *class, *meaning;
+    } entries[] = {
+        {true, false, "edge", "read, then written"},
+        {true, false, "boundary", "kernel boundary"},
+        {sheet->barriers, false, "rule thin barrier", "__syncthreads()"},
+        {sheet->arrows, true, "signal thin", "to another block"},
+    };
     View *view = sheet->view;
-    int y = view->height + 4;
-    svg_line(view, "edge", (Point){GUTTER, y}, (Point){GUTTER + 28, y});
-    svg_text(view, "small", GUTTER + 36, y, "read, then written");
-    svg_line(view, "rule thin barrier", (Point){GUTTER + 170, y}, (Point){GUTTER + 198, y});
-    svg_text(view, "small", GUTTER + 206, y, "__syncthreads()");
-    svg_line(view, "boundary", (Point){GUTTER + 330, y}, (Point){GUTTER + 358, y});
-    svg_text(view, "small", GUTTER + 366, y, "kernel boundary");
-    if (sheet->arrows) {
-        svg_arrow(view, "signal thin", (Point){GUTTER + 490, y}, (Point){GUTTER + 518, y});
-        svg_text(view, "small", GUTTER + 526, y, "to another block");
+    Point at = {GUTTER, view->height + 4};
+    for (size_t i = 0; i < COUNT_OF(entries); i++) {
+        if (!entries[i].used)
+            continue;
+        (entries[i].arrow ? svg_arrow : svg_line)(view, entries[i].class, at,
+                                                  (Point){at.x + 28, at.y});
+        svg_text(view, "small", at.x + 36, at.y, "%s", entries[i].meaning);
+        at.x += KEY_PITCH;
     }
     view->height += 22;
 }
@@ -381,33 +427,57 @@ static void add_close_up(Figure *figure, const DataFlow *flow, const Layout *who
 }
 
 /* So that a drawing ends with a whole launch, if one fits. */
-static size_t rows_to_draw(const Sheet *sheet)
+static size_t rows_to_draw(const Layout *layout)
 {
     size_t rows = MOST_ROWS;
-    if (sheet->layout->rows.count <= rows)
-        return sheet->layout->rows.count;
-    while (!starts_launch(sheet, rows))
+    if (layout->rows.count <= rows)
+        return layout->rows.count;
+    while (!starts_launch(&(Sheet){.layout = layout}, rows))
         rows--;
     return rows ? rows : MOST_ROWS;
+}
+
+/* Returns whether all values are shown. `is_outline` says which kind of flow it is. */
+static bool add_whole(Figure *figure, const DataFlow *flow, const Layout *layout, const char *lead,
+                      bool is_outline)
+{
+    size_t rows = rows_to_draw(layout);
+    if (!rows)
+        return false;
+    View view = {xstrdup("Data flow")};
+    bool boxed = draw_layout(&view, flow, layout, rows, WIDEST_PLOT);
+    bool complete =
+        rows == layout->rows.count && flow->survey->launches.count == flow->survey->launch_count;
+    view.caption =
+        xformat("%s%s Each %s is one value, joined to those above that it was made from.%s%s", lead,
+                flow->wrong ? "This is what leads to that value." : "Time runs down.",
+                boxed ? "box" : "dot or box",
+                is_outline ? " One with a count, such as 32×, stands for that many of a warp's. "
+                             "Shuffles are left out."
+                           : "",
+                complete ? "" : " Only the start of the run is shown.");
+    LIST_PUSH(*figure, view);
+    return boxed;
+}
+
+static void add_outline(Figure *figure, const DataFlow *flow, const char *lead)
+{
+    DataFlow outline = data_flow_outline(flow);
+    Layout layout = layout_whole(&outline);
+    add_whole(figure, &outline, &layout, lead, true);
+    layout_free(&layout);
+    data_flow_free(&outline);
 }
 
 void draw_flow(Figure *figure, const Trace *survey, const char *lead)
 {
     DataFlow flow = data_flow_of(survey);
     Layout layout = layout_whole(&flow);
-    size_t rows = rows_to_draw(&(Sheet){.layout = &layout});
-    if (rows) {
-        View view = {xstrdup("Data flow")};
-        bool has_values = draw_layout(&view, &flow, &layout, rows, WIDEST_PLOT);
-        bool whole = rows == layout.rows.count && survey->launches.count == survey->launch_count;
-        view.caption = xformat(
-            "%s%s Each %s is one value, joined to those above that it was made from.%s", lead,
-            flow.wrong ? "This is what leads to that value." : "Time runs down.",
-            has_values ? "box" : "dot or box", whole ? "" : " Only the start of the run is shown.");
-        LIST_PUSH(*figure, view);
-        if (!has_values)
-            add_close_up(figure, &flow, &layout, rows);
-    }
+    size_t rows = rows_to_draw(&layout);
+    if (layout.spots.count > MOST_SPOTS)
+        add_outline(figure, &flow, lead);
+    else if (rows && !add_whole(figure, &flow, &layout, lead, false))
+        add_close_up(figure, &flow, &layout, rows);
     layout_free(&layout);
     data_flow_free(&flow);
 }

@@ -1,7 +1,7 @@
 /** @file
  * The data flow of a survey: a node for each value that a thread stored or offered to a shuffle,
- * joined to the values that it was made from. flow_graph.c works that out, flow_layout.c puts the
- * nodes in rows, and flow.c draws them.
+ * joined to the values that it was made from. flow_graph.c works that out, flow_outline.c thins a
+ * crowded one, flow_layout.c puts the nodes in rows, and flow.c draws them.
  */
 #ifndef SYNCLAB_REPORT_FLOW_H
 #define SYNCLAB_REPORT_FLOW_H
@@ -18,6 +18,7 @@ typedef struct {
     unsigned depth; ///< below its parents, and below all that came before its block's last barrier
     unsigned floor; ///< the depth of that barrier
     size_t first_parent, parent_count;
+    size_t more; ///< values that it stands for, in an outline, besides its own
 } Node;
 
 typedef struct {
@@ -37,6 +38,8 @@ typedef struct {
 /** How many of a launch's followed blocks a flow holds. Two stand for a large grid. */
 size_t blocks_in_flow(const Trace *survey, const TraceLaunch *launch);
 DataFlow data_flow_of(const Trace *survey);
+/** The same flow with no shuffles, and with one node for all that a warp does to an array. */
+DataFlow data_flow_outline(const DataFlow *flow);
 void data_flow_free(DataFlow *flow);
 
 enum { CLOSE_UP_COLUMNS = 16 };
@@ -65,13 +68,19 @@ Layout layout_whole(const DataFlow *flow);
 Layout layout_close_up(const DataFlow *flow, const Layout *whole, size_t rows);
 void layout_free(Layout *layout);
 
+/** The index of a node's `nth` parent. */
+static inline size_t flow_parent(const DataFlow *flow, const Node *node, size_t nth)
+{
+    return flow->parents.items[node->first_parent + nth];
+}
+
 static inline bool node_is_global(const Node *node)
 {
     return node->event->array && node->event->array->space == SIM_SPACE_GLOBAL;
 }
 
-/** Adds the whole flow, and a close-up if that has no room for values. `lead` starts the caption.
- */
+/** Adds the whole flow, and a close-up if that has no room for values; or else its outline. `lead`
+ * starts the caption. */
 void draw_flow(Figure *figure, const Trace *survey, const char *lead);
 
 #endif

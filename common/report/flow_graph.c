@@ -8,7 +8,7 @@
 #include "report/flow.h"
 #include "util/map.h"
 
-enum { MAX_FRESH = 72, MAX_HELD = 8, MAX_PICKS = 16, MAX_MERGED = 64 };
+enum { MAX_FRESH = 256, MAX_HELD = 8, MAX_PICKS = 16, MAX_MERGED = 64 };
 
 #define NO_NODE SIZE_MAX
 
@@ -189,15 +189,14 @@ static bool passed_through_shuffle(const DataFlow *flow, const Node *node)
 {
     bool found = node->event->kind == TRACE_SHUFFLE;
     for (size_t i = 0; i < node->parent_count; i++)
-        found |= flow->nodes.items[flow->parents.items[node->first_parent + i]].event->kind ==
-                 TRACE_SHUFFLE;
+        found |= flow->nodes.items[flow_parent(flow, node, i)].event->kind == TRACE_SHUFFLE;
     return found;
 }
 
 static void inherit_parents(DataFlow *flow, const Node *from)
 {
     for (size_t i = 0; i < from->parent_count; i++)
-        LIST_PUSH(flow->parents, flow->parents.items[from->first_parent + i]);
+        LIST_PUSH(flow->parents, flow_parent(flow, from, i));
 }
 
 /* For what is no sum. A 0 is taken for padding. With nothing fresh, a warp's store is another

@@ -170,7 +170,7 @@ static Layout gather(const DataFlow *flow, bool *wanted, unsigned least_depth)
             continue;
         LIST_PUSH(layout.spots, (Spot){node});
         for (size_t j = 0; j < node->parent_count; j++)
-            wanted[flow->parents.items[node->first_parent + j]] = true;
+            wanted[flow_parent(flow, node, j)] = true;
     }
     return layout;
 }
@@ -230,7 +230,7 @@ static size_t even_out(Layout *layout, const DataFlow *flow, const Layout *whole
         const Node *node = layout->spots.items[i].node;
         const Spot *spot = whole->of_node[node - flow->nodes.items];
         if (whole->rows.items[spot->row].count == 1 && node->parent_count == 1)
-            spot = whole->of_node[flow->parents.items[node->first_parent]];
+            spot = whole->of_node[flow_parent(flow, node, 0)];
         keys[i].item = (uint64_t)(spot->x * 1e9);
         LIST_PUSH(columns, keys[i]);
     }

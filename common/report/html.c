@@ -45,7 +45,7 @@ static void give_element(Text *html, const char *tag, char *words)
 static void add_steps(Section *section, const View *view)
 {
     Text *html = &section->html;
-    if (!view->steps.count)
+    if (view->steps.count < 2)
         return;
     text_printf(html, "<details><summary>Step by step</summary><ol>\n");
     for (const ViewStep *step = view->steps.items; step < view->steps.items + view->steps.count;
@@ -125,12 +125,14 @@ static void add_link_to_manual(Section *section, FindingKind kind)
     text_printf(html, "/findings/%s.md\">docs/findings/%s.md</a>", name, name);
 }
 
+/* `finding` may be NULL. */
 static void open_card(Text *html, const char *class, bool open, const char *title,
-                      const char *detail)
+                      const Finding *finding)
 {
     text_printf(html, "<details class=\"card %s\"%s><summary>", class, open ? " open" : "");
     add_element(html, "h3", title);
-    add_element(html, "span class=\"aside\"", detail);
+    add_element(html, "span class=\"aside\"", finding ? finding->input : NULL);
+    add_element(html, "code class=\"aside\"", finding ? finding->launch : NULL);
     text_printf(html, "</summary>\n");
 }
 
@@ -144,7 +146,7 @@ static void add_finding(Section *section, const Finding *finding, const Finding 
         text_printf(&title, "%zu. ", number);
     text_printf(&title, "%s%s", warning ? "warning: " : "", finding->title);
     open_card(html, warning || finding->kind == FINDING_UNSUPPORTED ? "" : "fail",
-              number <= REPORT_FINDINGS_SHOWN, title.chars, finding->input);
+              number <= REPORT_FINDINGS_SHOWN, title.chars, finding);
     free(title.chars);
     text_printf(html, "<ol class=\"sites\">\n");
     for (size_t i = 0; i < finding->sites.count; i++)

@@ -36,10 +36,13 @@ static void draw_bar(View *view, const char *class, const char *name, int y, uin
 void draw_budget(View *view, const Finding *finding)
 {
     const Focus *focus = &finding->focus;
-    draw_bar(view, "cell fault", "spent", 14, focus->spent, focus->spent);
-    draw_bar(view, "cell sound", "budget", 44, focus->limit, focus->spent);
+    // The explanation opens with what is counted.
+    svg_text(view, "strong", LEFT + 10, 12, "%.*s", (int)strcspn(finding->explanation, ":"),
+             finding->explanation);
+    draw_bar(view, "cell fault", "spent", 28, focus->spent, focus->spent);
+    draw_bar(view, "cell sound", "budget", 58, focus->limit, focus->spent);
     view->width = LEFT + BAR + 120;
-    view->height = 80;
+    view->height = 94;
     view->caption =
         xformat("This run is %" PRIu64 " over the budget.", focus->spent - focus->limit);
 }
@@ -195,7 +198,7 @@ static void draw_sector(View *view, const LineCost *line, uint64_t sector, Point
              start + SECTOR_BYTES - 1);
     for (int word = 0; word < SECTOR_WORDS; word++) {
         int x = corner.x + word * WORD_PITCH;
-        svg_box(view, owners[word] ? "cell used" : "cell missing", x, corner.y, WORD_PITCH - 1, 22);
+        svg_box(view, owners[word] ? "cell used" : "chip quiet", x, corner.y, WORD_PITCH - 1, 22);
         if (owners[word])
             svg_text(view, "digits mid", x + WORD_PITCH / 2, corner.y + 11, "%d", owners[word] - 1);
     }

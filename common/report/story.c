@@ -81,6 +81,32 @@ static const Event *find_access(const Finding *race, unsigned site, const TraceL
     return found;
 }
 
+/* From `event` on, the first read that the same thread makes on the same line as `like`. */
+static const Event *next_read(const TraceLaunch *launch, const Event *event, const Event *like)
+{
+    for (; event < events_end(launch); event++)
+        if (event->kind == TRACE_READ && event->block == like->block &&
+            event->thread == like->thread && event->line == like->line)
+            return event;
+    return NULL;
+}
+
+/* A finding names the first of many accesses, which need not be the one that does the harm. */
+static void find_spoilt(Story *story, const TraceLaunch *right)
+{
+    const Event *read = story->first->kind == TRACE_READ ? story->first : story->second;
+    const Event *here = next_read(story->launch, story->launch->events.items, read);
+    const Event *there = next_read(right, right->events.items, read);
+    while (here && there && event_same_cell(here, there) && here->value == there->value) {
+        here = next_read(story->launch, here + 1, read);
+        there = next_read(right, there + 1, read);
+    }
+    if (here && there && here > story->second && event_same_cell(here, there)) {
+        story->spoilt = here;
+        story->unspoilt = there;
+    }
+}
+
 static bool is_signal(const Story *story, const Event *event, const Event *beside)
 {
     return event_is_access(event) && event->strength != SIM_PLAIN &&
@@ -266,13 +292,16 @@ static void tell_pair(Story *story, unsigned before, unsigned after)
         keep_last(&choice, TRACE_FENCE, story->first, story->second, story->pair[i]);
     }
     keep_last_write(&choice);
+    if (story->spoilt)
+        keep(&choice, story->spoilt);
     if (story->sent)
         keep_signal(&choice, unfenced);
     make_rows(&choice, events_end(story->launch), unfenced);
     free(choice.kept);
 }
 
-Story story_of_race(const Finding *race, const TraceLaunch *own, const TraceLaunch *launch)
+Story story_of_race(const Finding *race, const TraceLaunch *own, const TraceLaunch *launch,
+                    const TraceLaunch *right)
 {
     Story story = {launch, race};
     const Event *a = find_access(race, 0, own, launch), *b = find_access(race, 1, own, launch);
@@ -281,7 +310,10 @@ Story story_of_race(const Finding *race, const TraceLaunch *own, const TraceLaun
     set_pair(&story, a, b,
              race->cause == CAUSE_MISSING_RELEASE || race->cause == CAUSE_MISSING_ACQUIRE ||
                  race->cause == CAUSE_NARROW_SCOPE);
-    tell_pair(&story, story.sent ? 0 : SHOWN_BEFORE, story.sent ? 0 : SHOWN_AFTER);
+    if (right)
+        find_spoilt(&story, right);
+    bool crowded = story.sent || story.spoilt;
+    tell_pair(&story, crowded ? 0 : SHOWN_BEFORE, crowded ? 0 : SHOWN_AFTER);
     return story;
 }
 

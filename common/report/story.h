@@ -39,12 +39,17 @@ typedef struct {
     const Event *pair[2];        ///< the two accesses to one cell, by site, or NULL
     const Event *first, *second; ///< the same, by time
     const Event *sent, *seen;    ///< a signal that passed between the two, or NULL
+    /** Where the pair is lucky: a later read of its line that is not, and the same in a right run.
+     */
+    const Event *spoilt, *unspoilt;
     LIST(Row) rows;
 } Story;
 
 /** A race, as it went in `launch`. `own` is the launch that it was found in, which may be the same.
- * The story has no rows if `launch` lacks either access. */
-Story story_of_race(const Finding *race, const TraceLaunch *own, const TraceLaunch *launch);
+ * `right` is that of a run with the right result, or NULL. The story has no rows if `launch` lacks
+ * either access. */
+Story story_of_race(const Finding *race, const TraceLaunch *own, const TraceLaunch *launch,
+                    const TraceLaunch *right);
 /** What a finding's threads did last. */
 Story story_of_sites(const Finding *finding, const TraceLaunch *launch);
 /** The first value that one block hands to another under a flag. No rows if there is none. */

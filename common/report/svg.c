@@ -183,7 +183,8 @@ static void open_svg(Text *text, int width, int height)
 void view_embed(Text *page, const View *view)
 {
     open_svg(page, view->width, view->height);
-    text_printf(page, " aria-label=\"");
+    // A narrow window scrolls a diagram, rather than shrink it too far.
+    text_printf(page, " style=\"min-width: %dpx\" aria-label=\"", smaller(view->width, NARROWEST));
     markup_escape(page, view->caption);
     text_printf(page, "\">\n%s</svg>\n", view->shapes.chars);
 }

@@ -156,7 +156,7 @@ static void draw_frame(const Timeline *timeline, int bottom)
     svg_text(view, "code", LEFT, LAUNCH_Y - 2, "%s", view_shorten(view, story->launch->name, 90));
     svg_text(view, "small mid", LEFT / 2, ROWS_Y - 8, "time");
     svg_arrow(view, "quiet", (Point){LEFT / 2, ROWS_Y + 4}, (Point){LEFT / 2, bottom});
-    svg_text(view, "tiny end", right, bottom + 19, "A small number is the line in the source.");
+    svg_text(view, "tiny end", right, bottom + 19, "An access starts with its line in the source.");
     if (story->first) {
         svg_line(view, "boundary", (Point){LEFT, bottom + 6}, (Point){right, bottom + 6});
         svg_text(view, "small", LEFT, bottom + 19, "the kernel ends");
@@ -246,6 +246,8 @@ static const char *remark_on(const Story *story, const Event *event)
 {
     if (story->kind == STORY_OF_STALE_VALUE)
         return event == story->first || event == story->second ? " That changes nothing." : "";
+    if (event == story->spoilt)
+        return " Here the luck runs out.";
     if (event == story->sent)
         return " That is the signal.";
     if (event == story->seen)
@@ -286,7 +288,7 @@ static void draw_deed(const Timeline *timeline, const Event *event, int y)
     bool in_column = false, marked = event == story->first || event == story->second;
     for (unsigned i = 0; i < timeline->cell_count; i++)
         in_column |= event_same_cell(event, timeline->cells[i]);
-    const char *tone = marked                                         ? timeline->tone
+    const char *tone = marked || event == story->spoilt               ? timeline->tone
                        : event == story->sent || event == story->seen ? "signal"
                                                                       : "quiet";
     const char *deed = view_shorten(view, deed_of(view, event, !in_column), 31);
@@ -302,10 +304,14 @@ static void draw_deed(const Timeline *timeline, const Event *event, int y)
     if (in_column)
         draw_value(timeline, event, tone, (Point){x, x + width}, y);
     svg_box(view, view_format(view, "chip %s", tone), x, y - CHIP_HEIGHT / 2, width, CHIP_HEIGHT);
-    svg_text(view, "small end", x + 26, y, "%u", event->line);
+    svg_text(view, "small end", x + 29, y, "%u:", event->line);
     svg_text(view, marked ? "code bold" : "code", x + 34, y, "%s", deed);
     if (marked)
         svg_mark(view, event == story->pair[1], player->side ? x + width + 13 : x - 13, y);
+    if (event == story->spoilt)
+        svg_text(view, player->side ? "label fault halo end" : "label fault halo",
+                 player->side ? x - 8 : x + width + 8, y + (in_column ? 20 : 0),
+                 "a right run reads %s", view_value(view, story->unspoilt, story->unspoilt->value));
     svg_end_step(view);
 }
 
@@ -325,7 +331,7 @@ static void draw_no_fence(const Timeline *timeline, const Event *beside, int y)
 static void draw_gap(const Timeline *timeline, int y)
 {
     const Story *story = timeline->story;
-    const char *words = story->unproven                       ? "the race is in the other run"
+    const char *words = story->unproven                       ? "the race is in another run"
                         : story->kind == STORY_OF_STALE_VALUE ? "it keeps its first value"
                         : story->kind == STORY_OF_HAND_OFF    ? "the hand-off orders A before B"
                         : story->sent                         ? "the signal does not order A and B"

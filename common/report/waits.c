@@ -98,7 +98,8 @@ static void draw_frames(const Queue *queue)
         return;
     int x = block_x(queue, -1);
     svg_box(view, "cell fault missing", x - PITCH / 2 - 6, 28, PITCH + 12, 90);
-    svg_text(view, "label fault mid", x, 44, "no room for %" PRIu64, launch->unstarted);
+    svg_text(view, "label fault mid", x, 44, "no room: %" PRIu64 " block%s", launch->unstarted,
+             plural(launch->unstarted));
     svg_card(view, "thread", (Point){x - CARD / 2, BLOCKS_Y}, (Point){CARD, CARD_HEIGHT},
              view_block(view, launch, queue->absent), "has not started");
 }

@@ -97,6 +97,13 @@ __global__ void strided(int *cells)
     cells[1024 + threadIdx.x] = tile[(31 - threadIdx.x) * 4];
 }
 
+// Each lane copies its neighbour's values, 64 rows of them.
+__global__ void rows(int *cells)
+{
+    for (int i = threadIdx.x; i < 8192; i += blockDim.x)
+        cells[8192 + i] = __shfl_xor_sync(0xffffffff, cells[i], 1);
+}
+
 static void log_run(const char *path)
 {
     FILE *log = fopen(path, "a");
@@ -113,7 +120,7 @@ int main(int argc, char **argv)
     cudaMalloc(&values, sizeof numbers);
     cudaMalloc(&cells, MILLION * sizeof(int));
     cudaMemcpy(values, numbers, sizeof numbers, cudaMemcpyHostToDevice);
-    cudaMemset(cells, 0, 4096 * sizeof(int));
+    cudaMemset(cells, strcmp(argv[1], "rows") == 0, 8192 * sizeof(int));
     if (argc > 2)
         log_run(argv[2]);
     puts("started");
@@ -123,6 +130,8 @@ int main(int argc, char **argv)
         stray<<<MILLION / 256, 256>>>(cells, (int)strtol(line, NULL, 10));
     if (strcmp(argv[1], "scan") == 0)
         scan<<<1, 8>>>(values);
+    if (strcmp(argv[1], "wide") == 0)
+        scan<<<1, 2000>>>(values);
     if (strcmp(argv[1], "warp-sum") == 0)
         warp_sum<<<1, 32>>>(values);
     if (strstr(argv[1], "fenced"))
@@ -135,6 +144,8 @@ int main(int argc, char **argv)
         faults<<<1, 32>>>(values, argv[1][5] - '0');
     if (strcmp(argv[1], "strided") == 0)
         strided<<<1, 32>>>(cells);
+    if (strcmp(argv[1], "rows") == 0)
+        rows<<<1, 128>>>(cells);
     cudaDeviceSynchronize();
     return 0;
 }

@@ -31,14 +31,19 @@ static void a_race_is_shown_going_both_ways(void **state)
 {
     (void)state;
     char *page = page_of("1", "--file", STARTER("01_global_tree"));
-    const char *wrong = strstr(page, "Wrong result: ascending"),
-               *right = strstr(page, "Right result");
-    assert_true(wrong && right > wrong);
+    const char *quoted = strstr(page, "Wrong result: lockstep"),
+               *right = strstr(page, "Right result"),
+               *wrong = strstr(page, "Wrong result: ascending");
+    assert_true(quoted && right > quoted && wrong > right);
+    assert_contains(quoted,
+                    "later the same line reads values[8192], and gets 1. In the end the sum "
+                    "comes out as 8193, not 16384.");
+    assert_int_equal(count_of(page, "a right run reads 8192"), 1);
     assert_contains(wrong, "A reads values[1024] before B has written it, and gets 1.");
     assert_contains(right, "A reads values[1024] after B has written it, and gets 1024.");
     assert_contains(page, "block 1, thread 0 writes values[1024] = 2.");
     assert_contains(page, "block 0 passes __syncthreads()");
-    assert_int_equal(count_of(page, "nothing orders A and B"), 2);
+    assert_int_equal(count_of(page, "nothing orders A and B"), 3);
     assert_int_equal(count_of(page, "class=\"marked\""), 1);
     free(page);
 }
@@ -184,6 +189,7 @@ static void a_wrong_result_is_followed_back(void **state)
     (void)state;
     char *page = page_of("4", "--file", STARTER("04_image_stats"));
     assert_contains(page, "That value is in minimum[0] before the kernel starts");
+    assert_lacks(page, "Data flow");
     free(page);
     page =
         page_of("0", "--file",
@@ -193,6 +199,25 @@ static void a_wrong_result_is_followed_back(void **state)
                              "{ ends<<<1, 1>>>(values, sum); }\n"));
     assert_contains(page, "This is what leads to that value.");
     assert_contains(strstr(page, "writes s[0]"), "v[255] = ");
+    free(page);
+}
+
+static void a_crowded_flow_is_drawn_by_warps(void **state)
+{
+    (void)state;
+    char *page = page_of(SHAPES, "--", "rows");
+    assert_contains(page,
+                    "block 0, warp 3 writes 2048 values of cells, from 2048 values of cells.");
+    assert_int_equal(count_of(page, ">2048×<"), 2 * 4);
+    assert_int_equal(count_of(page, "class=\"step\""), 2);
+    free(page);
+}
+
+static void a_failed_launch_is_named(void **state)
+{
+    (void)state;
+    char *page = page_of(SHAPES, "--", "wide");
+    assert_contains(page, "scan&lt;&lt;&lt;1, 2000&gt;&gt;&gt;</code>\n</summary>");
     free(page);
 }
 
@@ -218,9 +243,9 @@ static void a_diagram_is_a_file_of_its_own(void **state)
     Run none = run_synclab("check", "1", "--file", starter, "--svg", "-", "--view", "9");
     assert_int_equal(strncmp(first.out, "<svg xmlns=", 11), 0);
     assert_contains(first.out, "prefers-color-scheme: dark");
-    assert_contains(first.out, "and gets 1.");
+    assert_contains(first.out, "8193");
     assert_string_equal(first.out, moved.out);
-    assert_contains(second.out, "and gets 1024.");
+    assert_contains(second.out, "When the last threads run first");
     assert_contains(none.out, "no such diagram");
     free(source);
     run_free(&first);
@@ -241,6 +266,8 @@ int main(void)
         cmocka_unit_test(each_kind_has_its_picture_and_keeps_its_verdict),
         cmocka_unit_test(the_trees_are_those_of_the_textbook),
         cmocka_unit_test(a_wrong_result_is_followed_back),
+        cmocka_unit_test(a_crowded_flow_is_drawn_by_warps),
+        cmocka_unit_test(a_failed_launch_is_named),
         cmocka_unit_test(costs_show_banks_and_sectors),
         cmocka_unit_test(a_diagram_is_a_file_of_its_own),
     };

@@ -16,7 +16,7 @@ function makeButton(className, text, action) {
 function reveal(line) {
   const listing = line.closest(".source");
   const offset = line.getBoundingClientRect().top - listing.getBoundingClientRect().top;
-  if (offset < 0 || offset > listing.clientHeight - 40)
+  if (offset < 40 || offset > listing.clientHeight - 40)
     listing.scrollTop += offset - listing.clientHeight / 3;
 }
 
@@ -31,7 +31,7 @@ function addStepper(view) {
   const shapes = [...view.querySelectorAll(".step")];
   shapes.sort((a, b) => a.dataset.step - b.dataset.step);
   const steps = view.querySelectorAll("details li");
-  if (steps.length < 2) return {};
+  if (!steps.length) return {};
   let at = -1;
   const keys = {
     ArrowLeft: () => show(Math.max(at - 1, -1)),

@@ -2,34 +2,19 @@
 #include "common/between_blocks.h"
 #include "common/tiled_scan.h"
 
-enum { ORDINARY, EXTREME_TOTALS, LONG_CHAIN }; // Case::variant
+enum { LONG_CHAIN = SCAN_OWN }; // Case::variant
 
 enum { STEPS_PER_TILE = 44, LINK_BYTES_READ_PER_TILE = 1024, SPARE_SCRATCH = 256 };
-
-/* Totals and prefixes take each value that might be made to stand for "not ready", and need all
- * 32 bits. No run of them overflows. */
-static void fill_extreme_totals(Buffer *values, const Case *input)
-{
-    static const int32_t totals[] = {0, -1, 1, INT32_MIN, INT32_MAX, 1};
-    int32_t *value = values->data;
-    for (uint64_t tile = 0; tile < tile_count(input); tile++)
-        value[tile * input->block.x] = totals[tile % COUNT_OF(totals)];
-}
-
-static void plan_scan(Plan *plan, const Case *input)
-{
-    plan_tiled_scan(plan, input,
-                    input->variant == EXTREME_TOTALS ? fill_extreme_totals : fill_scan_values);
-}
 
 static void single_pass(Budget *budget, const Case *input)
 {
     Traffic values = budget_traffic(budget, "values"), sums = budget_traffic(budget, "sums");
+    uint64_t n = call_length(budget);
     budget_limit(budget, budget->costs.launches, 1, "launches", "one launch");
     budget_block_for_each_tile(budget, input);
     budget_ordered_hand_offs(budget);
     budget_limit(budget, (values.read + sums.read + sums.written) / sizeof(int32_t),
-                 3 * input->n + 4 * tile_count(input), "ints read or written in values and sums",
+                 3 * n + 4 * tile_count(n, input), "ints read or written in values and sums",
                  "a single pass over the data");
 }
 
@@ -57,24 +42,23 @@ static void look_back(Budget *budget, const Case *input)
 {
     single_pass(budget, input);
     if (input->variant == LONG_CHAIN && budget->costs.parallel_steps)
-        limit_steps(budget, tile_count(input));
+        limit_steps(budget, tile_count(input->n, input));
     else if (input->variant == LONG_CHAIN)
-        limit_reach(budget, tile_count(input));
+        limit_reach(budget, tile_count(input->n, input));
 }
 
 static void one_word(Budget *budget, const Case *input)
 {
     look_back(budget, input);
-    budget_limit(budget, budget->runtime.allocated,
-                 sizeof(uint64_t) * tile_count(input) + SPARE_SCRATCH, "bytes of scratch",
-                 "each tile's status and sum in one 64-bit word");
+    budget_scratch(budget, sizeof(uint64_t) * tile_count(input->n, input) + SPARE_SCRATCH,
+                   "each tile's status and sum in one 64-bit word");
 }
 
 const Lab lab_09_lookback_scan = {
     .name = "09_lookback_scan",
     .title = "a scan in one launch",
     .prototype = TILED_SCAN_PROTOTYPE,
-    .plan = plan_scan,
+    .plan = plan_tiled_scan,
     .simulation = {.lockstep = true},
     .stages =
         {{.name = "publishing",
@@ -82,16 +66,13 @@ const Lab lab_09_lookback_scan = {
           .cases = CASES({.n = 96, .block = {32}}, {.n = 0, .block = {32}}, {.n = 1, .block = {32}},
                          {.n = 32, .block = {32}}, {.n = 33, .block = {32}},
                          {.n = 511, .block = {64}, .simulation = {.random = 1}},
-                         {.n = 1025, .block = {1024}},
-                         {.n = 224,
-                          .block = {32},
-                          .variant = EXTREME_TOTALS,
-                          .note = "totals of 0, -1, INT_MIN and INT_MAX"}),
+                         {.n = 1025, .block = {1024}}, {.n = 224, .block = {32}, EXTREME_TOTALS}),
           .gpu_cases = CASES({.n = 100000, .block = {1024}}),
           .budget = single_pass},
          {.name = "tickets",
           .task = "Finish in whatever order blocks start, and on a second call too.",
-          .cases = CASES({.n = 384, .block = {32}}, {.n = 700, .block = {64}, .twice = true}),
+          .cases = CASES({.n = 384, .block = {32}}, {.n = 700, .block = {64}, .twice = true},
+                         {.n = 200, .block = {32}, THREE_CALLS}),
           .gpu_cases = CASES({.n = (1 << 24) + 1, .block = {1024}, .twice = true}),
           .simulation = {.sm_count = 2, .blocks_per_sm = 2, .random = 1},
           .budget = single_pass},

@@ -7,9 +7,13 @@
 #include "common/between_blocks.h"
 #include "harness/lab.h"
 
-typedef enum { WHOLE, FRACTIONS, TINY, CANCELLING, FOUR_CALLS } Variant;
+typedef enum { WHOLE, FRACTIONS, TINY, CANCELLING, CANCELLING_EARLY, FOUR_CALLS } Variant;
 
 enum { SHARED_FROM = 16384, POSITIVE_UP_TO = 1 << 20, DEEPEST = 4096 };
+/* In an array of up to twice this length, huge values this far apart cancel in the first step of a
+ * tree over the partials. The other partials then survive, unless one was added out of turn. */
+enum { FIRST_GAP = 2048 };
+enum { SPARE_ATOMICS = 256, ATOMICS_PER_WARP = 2 };
 
 /* In a long array the signs are mixed, which keeps every partial sum below 2^24. */
 static void fill_whole_numbers(Buffer *values)
@@ -24,11 +28,11 @@ static void fill_fractions(Buffer *values, Variant variant)
 {
     float unit = variant == TINY ? 0x1p-70F : 1;
     fill_floats(values, unit / 2, unit * 2);
-    if (variant == CANCELLING) {
+    if (variant == CANCELLING || variant == CANCELLING_EARLY) {
         // Whatever is added between these two is lost, in a double too, and under every seed.
         float *value = values->data;
         value[0] = 0x1p70F;
-        value[values->count / 2] = -0x1p70F;
+        value[variant == CANCELLING ? values->count / 2 : FIRST_GAP] = -0x1p70F;
     }
 }
 
@@ -80,7 +84,8 @@ static void one_launch(Budget *budget, const Case *input)
     const Costs *costs = &budget->costs;
     uint64_t n = values_of(budget)->count;
     budget_limit(budget, costs->launches, 1, "launches", "one launch");
-    budget_limit(budget, costs->global_atomics, 256 + n / 8, "atomic operations on global memory",
+    uint64_t atomics = SPARE_ATOMICS + n / 8 + ATOMICS_PER_WARP * costs->threads / SIM_LANES;
+    budget_limit(budget, costs->global_atomics, atomics, "atomic operations on global memory",
                  "each block or warp to add up its own values first");
     if (n >= SHARED_FROM)
         budget_shared_among_blocks(budget, n * sizeof(float));
@@ -110,7 +115,8 @@ const Lab lab_07_last_block = {
                 .task = "Sum any number of floats in one launch, with no race.",
                 .cases = CASES({.n = 2000}, {.n = 0}, {.n = 1}, {.n = 31}, {.n = 33}, {.n = 255},
                                {.n = 256}, {.n = 257}, {.n = 1025}, {.n = SHARED_FROM},
-                               {.n = 600, .variant = TINY, .note = "tiny values"}, {.n = 66001}),
+                               {.n = 600, .variant = TINY, .note = "tiny values"},
+                               {.n = (1 << 20) + 1025}),
                 .gpu_cases = CASES({.n = 1 << 20}, {.n = 1 << 28}),
                 .budget = one_launch},
                {.name = "the same bits",
@@ -118,7 +124,12 @@ const Lab lab_07_last_block = {
                 .cases = CASES(
                     {.n = 9000, .variant = FRACTIONS, .note = "fractions"},
                     {.n = 3000, .variant = CANCELLING, .note = "two huge values that cancel"},
-                    {.n = 20000, .variant = CANCELLING, .note = "two huge values that cancel"}),
+                    {.n = 20000, .variant = CANCELLING, .note = "two huge values that cancel"},
+                    {.n = 3500, .variant = CANCELLING_EARLY, .note = "two huge values that cancel"},
+                    // Whole tiles take equally long, so in lockstep the blocks finish together.
+                    {.n = 4096,
+                     .note = "all blocks at once",
+                     .simulation = {.lockstep = true, .sm_count = 16, .blocks_per_sm = 32}}),
                 .gpu_cases = CASES({.n = (1 << 24) + 1, .variant = FRACTIONS, .note = "fractions"}),
                 .simulation = {.random = 1},
                 .same_bits = true,

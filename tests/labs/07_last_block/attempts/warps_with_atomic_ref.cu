@@ -1,10 +1,10 @@
 // passes: all
 // A right solution of another shape: the last warp finishes, with no fence and no shared memory.
-// Its count is allocated and cleared on the first call.
+// Its grid is fixed, and its count is allocated and cleared on the first call.
 #include <cuda/atomic>
 
 #define THREADS 96
-#define ITEMS 8
+#define BLOCKS 96
 
 __device__ float warp_sum(float value)
 {
@@ -52,9 +52,8 @@ void sum_floats(const float *values, int n, float *sum)
         cudaMemset(sum, 0, sizeof *sum);
         return;
     }
-    int blocks = (n - 1) / (THREADS * ITEMS) + 1;
     float *partials;
-    cudaMalloc(&partials, sizeof(float) * blocks * (THREADS / 32));
-    by_warps<<<blocks, THREADS>>>(values, n, sum, partials, count);
+    cudaMalloc(&partials, sizeof(float) * BLOCKS * (THREADS / 32));
+    by_warps<<<BLOCKS, THREADS>>>(values, n, sum, partials, count);
     cudaFree(partials);
 }

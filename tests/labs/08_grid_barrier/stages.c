@@ -6,7 +6,7 @@
 #include "common/between_blocks.h"
 #include "harness/lab.h"
 
-typedef enum { ONE_ROUND, TWO_ROUNDS, THREE_ROUNDS, NO_ROUNDS, ONE_HUGE } Variant;
+typedef enum { ONE_ROUND, TWO_ROUNDS, THREE_ROUNDS, NINE_ROUNDS, NO_ROUNDS, ONE_HUGE } Variant;
 
 enum { SHARED_FROM = 8192, DEEPEST = 4096 };
 
@@ -16,8 +16,8 @@ static const float CAP = 1.25F;
 
 static unsigned rounds_of(const Case *input)
 {
-    static const unsigned rounds[] = {
-        [ONE_ROUND] = 1, [TWO_ROUNDS] = 2, [THREE_ROUNDS] = 3, [NO_ROUNDS] = 0, [ONE_HUGE] = 1};
+    static const unsigned rounds[] = {[ONE_ROUND] = 1,   [TWO_ROUNDS] = 2, [THREE_ROUNDS] = 3,
+                                      [NINE_ROUNDS] = 9, [NO_ROUNDS] = 0,  [ONE_HUGE] = 1};
     return rounds[input->variant];
 }
 
@@ -111,6 +111,9 @@ const Lab lab_08_grid_barrier = {
                      .variant = THREE_ROUNDS,
                      .note = "3 rounds",
                      .simulation = {.random = 1}},
+                    {.n = 400, .variant = NINE_ROUNDS, .note = "9 rounds"},
+                    // Only some orders let a block end while another still waits in the barrier.
+                    {.n = 700, .twice = true, .simulation = {.random = 12}},
                     {.n = 8001,
                      .variant = ONE_HUGE,
                      .note = "one huge value, after which a running total ignores the rest"}),

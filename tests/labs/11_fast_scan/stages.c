@@ -3,6 +3,7 @@
  * The student chooses the tile, and a block may take many. So tiles are counted by their links: the
  * words of global memory that atomic writes change. */
 #include "common/speed.h"
+#include "harness/result.h"
 
 enum { GRADED = 1 << 19 };
 /* Case::variant. Even tiles of 10,240 values number 308, so a look-back that gives up sooner fails.
@@ -62,14 +63,14 @@ static void single_pass(Budget *budget, const Case *input)
 
 /* Eight-byte accesses, or two quads side by side for each thread, come to twice the least. The
  * margin is for a last tile that goes a value at a time, and for one row in four that nvcc splits.
- */
-static void limit_accesses(Budget *budget, const Case *input, const char *array,
+ * Returns whether it refused. */
+static bool limit_accesses(Budget *budget, const Case *input, const char *array,
                            const char *sectors, const char *requests)
 {
-    if (!budget_cost(budget, COST_SECTORS, array, input->n / VALUES_PER_SECTOR * 15 / 8, sectors,
-                     "coalesced accesses"))
-        budget_cost(budget, COST_GLOBAL_REQUESTS, array, input->n / VALUES_PER_REQUEST * 15 / 8,
-                    requests, "16-byte accesses");
+    return budget_cost(budget, COST_SECTORS, array, input->n / VALUES_PER_SECTOR * 15 / 8, sectors,
+                       "coalesced accesses") ||
+           budget_cost(budget, COST_GLOBAL_REQUESTS, array, input->n / VALUES_PER_REQUEST * 15 / 8,
+                       requests, "16-byte accesses");
 }
 
 static void coalesced(Budget *budget, const Case *input)
@@ -78,8 +79,12 @@ static void coalesced(Budget *budget, const Case *input)
     if (!is_graded(budget, input))
         return;
     single_pass(budget, input);
-    limit_accesses(budget, input, "values", "sectors of values", "requests to values");
-    limit_accesses(budget, input, "sums", "sectors of sums", "requests to sums");
+    bool loads = limit_accesses(budget, input, "values", "sectors of values", "requests to values");
+    bool stores = limit_accesses(budget, input, "sums", "sectors of sums", "requests to sums");
+    if (stores && !loads)
+        finding_explain_more(budget->refusals->items[budget->refusals->count - 1],
+                             "If you do store a uint4, nvcc has split it into four. "
+                             "__stwb(pointer, quad) is a store that it leaves whole.");
 }
 
 /* In lockstep all tiles start together, so each has to look far back. Trips are counted, and not
@@ -131,14 +136,16 @@ const Lab lab_11_fast_scan = {
     .stages =
         {{.name = "coalesced accesses",
           .task = "Have each warp read and write whole rows, 16 bytes for each lane.",
-          .cases =
-              CASES({.n = 5000}, {.n = 0}, {.n = 1}, {.n = 131, SKEWS(3, 3)}, {.n = 4096},
-                    {.n = 33001, SKEWS(1, 0)}, {.n = 32770, SKEWS(0, 2)},
-                    {.n = 70003, .twice = true, .simulation = {.sm_count = 2, .blocks_per_sm = 1}},
-                    {.n = GRADED,
-                     .variant = SPEED_GRADED,
-                     .typical = true,
-                     .simulation = {.lockstep = true, .overtaking = true}}),
+          .cases = CASES(
+              {.n = 5000}, {.n = 0}, {.n = 1}, {.n = 131, SKEWS(3, 3)}, {.n = 4096},
+              {.n = 33001, SKEWS(1, 0)}, {.n = 32770, SKEWS(0, 2)}, {.n = 32771, SKEWS(2, 2)},
+              // Only a random order reads a link before it is written, and so shows it uncleared.
+              {.n = 200003, .simulation = {.random = 2, .brief = true}},
+              {.n = 70003, .twice = true, .simulation = {.sm_count = 2, .blocks_per_sm = 1}},
+              {.n = GRADED,
+               .variant = SPEED_GRADED,
+               .typical = true,
+               .simulation = {.lockstep = true, .overtaking = true}}),
           .gpu_cases = CASES({.n = (1 << 24) + 1, .twice = true}),
           .budget = coalesced,
           .optimised = true},

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/chosen.h"
 #include "cli/course.h"
 #include "harness/installation.h"
 #include "util/file.h"
@@ -16,12 +17,6 @@ typedef struct {
     const char *folder, *labs, *settings;
     bool hints, no_hints, no_site;
 } Request;
-
-static void require(char *fault)
-{
-    if (fault)
-        refuse("%s", fault);
-}
 
 /* Frees `path`. */
 static bool exists(char *path)

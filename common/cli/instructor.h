@@ -5,8 +5,7 @@
 #ifndef SYNCLAB_CLI_INSTRUCTOR_H
 #define SYNCLAB_CLI_INSTRUCTOR_H
 
-#include "cli/cli.h"
-#include "harness/settings.h"
+#include "cli/chosen.h"
 
 extern const Command command_grade, command_gradescope;
 
@@ -17,10 +16,5 @@ int hand_to_grader(const Command *command, char **argv);
 
 int run_grade(const Command *command, char **argv);
 int run_gradescope(const Command *command, char **argv);
-
-/** Refuses with `fault`, unless it is NULL. */
-void require(char *fault);
-/** The settings that `--settings` and `--labs` give. Either may be NULL. */
-const Settings *chosen_settings(const char *path, const char *labs);
 
 #endif

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "cli/chosen.h"
 #include "cli/course.h"
 #include "cli/saved.h"
-#include "harness/settings.h"
 #include "harness/source.h"
 #include "util/file.h"
 #include "util/zip.h"
@@ -196,13 +196,8 @@ static int run_submit(const Command *command, char **argv)
     if (out && strcasecmp(strrchr(out, '.') ? strrchr(out, '.') : "", ".zip") != 0)
         refuse("--out takes a name that ends in .zip, and not '%s'.", out);
     present_labs(); // which explains, if there is no course here
-    Settings settings;
-    char *fault = settings_load(NULL, course_labs, &settings);
-    if (!fault && (labs || operand))
-        fault = settings_choose(&settings, labs ? labs : operand);
-    if (fault)
-        refuse("%s", fault);
-    submit(&settings, wish, out ? xstrdup(out) : xformat("%s/build/submission.zip", course_root()));
+    submit(chosen_settings(NULL, labs ? labs : operand), wish,
+           out ? xstrdup(out) : xformat("%s/build/submission.zip", course_root()));
     return EXIT_PASS;
 }
 

@@ -13,6 +13,7 @@
 #include "grading/naming.h"
 #include "grading/roster.h"
 #include "grading/search.h"
+#include "grading/sight.h"
 #include "grading/spelling.h"
 #include "util/file.h"
 #include "util/map.h"
@@ -179,9 +180,7 @@ static bool is_within(const char *path, const char *folder)
 {
     char *inner = realpath(path, NULL);
     char *outer = realpath(folder, NULL);
-    size_t length = outer ? strlen(outer) : 0;
-    bool within = inner && outer && strncmp(inner, outer, length) == 0 &&
-                  (!inner[length] || inner[length] == '/');
+    bool within = inner && outer && path_is_within(inner, outer);
     free(inner);
     free(outer);
     return within;

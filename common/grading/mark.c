@@ -45,13 +45,6 @@ Mark mark_undecided(const char *why)
                   .report = xformat(UNDECIDED_NOTE " The reason: %s.", why)};
 }
 
-void outcome_free(Outcome *outcome)
-{
-    free(outcome->mistake);
-    free(outcome->detail);
-    *outcome = (Outcome){0};
-}
-
 bool basis_equal(const Basis *a, const Basis *b)
 {
     return !strcmp(a->file.hex, b->file.hex) && !strcmp(a->checker.hex, b->checker.hex) &&

@@ -36,7 +36,6 @@ typedef struct {
 Mark mark_undecided(const char *why);
 
 Outcome outcome_of(const Result *result);
-void outcome_free(Outcome *outcome);
 
 bool basis_equal(const Basis *a, const Basis *b);
 /** False sets `errno`. */

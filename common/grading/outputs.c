@@ -14,7 +14,6 @@ struct Outputs {
     const char *folder;
     Overrides overrides;
     Gradebook *gradebook;
-    size_t undecided;
 };
 
 /* The files that are being written. */
@@ -27,6 +26,13 @@ typedef struct {
     Similarity similarity;
 } Writers;
 
+void outcome_free(Outcome *outcome)
+{
+    free(outcome->mistake);
+    free(outcome->detail);
+    *outcome = (Outcome){0};
+}
+
 Outputs *outputs_open(Roster *roster, const OutputOptions *options, char **fault)
 {
     Outputs *outputs = xcalloc(1, sizeof *outputs);
@@ -34,8 +40,6 @@ Outputs *outputs_open(Roster *roster, const OutputOptions *options, char **fault
     *fault = NULL;
     if (options->gradebook)
         outputs->gradebook = gradebook_open(options->gradebook, options->column, roster, fault);
-    else if (options->column)
-        *fault = xstrdup("--column names a column of a gradebook. Give that with --gradebook.");
     // These come last, since they have the last word on who was late.
     if (options->overrides && !*fault)
         *fault = overrides_read(options->overrides, roster, &outputs->overrides);
@@ -166,10 +170,8 @@ static Score write_student(const Outputs *outputs, Writers *writers, const Stude
     junit_add(&writers->junit, &record);
     summary_add(&writers->summary, &record);
     similarity_add(&writers->similarity, student);
-    for (unsigned lab = 0; lab < labs; lab++) {
-        free(outcomes[lab].mistake);
-        free(outcomes[lab].detail);
-    }
+    for (unsigned lab = 0; lab < labs; lab++)
+        outcome_free(&outcomes[lab]);
     return score;
 }
 
@@ -218,7 +220,6 @@ char *outputs_write(Outputs *outputs, OutcomeReader *read, void *context, Text *
     Score *scores = xcalloc(roster->students.count + 1, sizeof *scores);
     for (size_t i = 0; i < roster->students.count; i++)
         scores[i] = write_student(outputs, &writers, &roster->students.items[i], read, context);
-    outputs->undecided = roster->students.count - writers.summary.scores.count;
     write_gradebook(outputs, &writers, scores, report);
     junit_write(&writers.junit, drafts_open(&writers.drafts, "junit.xml"));
     FILE *text = drafts_open(&writers.drafts, "summary.txt");
@@ -228,11 +229,6 @@ char *outputs_write(Outputs *outputs, OutcomeReader *read, void *context, Text *
     summary_free(&writers.summary);
     similarity_free(&writers.similarity);
     return drafts_finish(&writers.drafts);
-}
-
-size_t outputs_undecided(const Outputs *outputs)
-{
-    return outputs->undecided;
 }
 
 void outputs_close(Outputs *outputs)

@@ -18,6 +18,8 @@ typedef struct {
     char *detail; ///< about this file: the finding and its lines, or why it is undecided; or NULL
 } Outcome;
 
+void outcome_free(Outcome *outcome);
+
 /** Called once for each file that was taken. `lab` indexes Settings::labs. */
 typedef Outcome OutcomeReader(void *context, const Student *student, unsigned lab);
 
@@ -49,8 +51,6 @@ Score outputs_score(const Outputs *outputs, const Student *student, const Outcom
 /** Writes every file, each whole or not at all, and appends a few lines for the terminal to
  * `report`. summary.html links to `feedback/KEY.html`. Returns NULL, or what failed, to free. */
 char *outputs_write(Outputs *outputs, OutcomeReader *read, void *context, Text *report);
-/** After outputs_write(): how many students have an undecided score. */
-size_t outputs_undecided(const Outputs *outputs);
 void outputs_close(Outputs *outputs);
 
 #endif

@@ -3,21 +3,6 @@
 
 #include "cli/instructor.h"
 
-void require(char *fault)
-{
-    if (fault)
-        refuse("%s", fault);
-}
-
-const Settings *chosen_settings(const char *path, const char *labs)
-{
-    static Settings settings;
-    require(settings_load(path, course_labs, &settings));
-    if (labs)
-        require(settings_choose(&settings, labs));
-    return &settings;
-}
-
 int main(int argc, char **argv)
 {
     if (argc > 1 && strcmp(argv[1], command_grade.name) == 0)

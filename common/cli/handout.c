@@ -26,32 +26,55 @@ static bool exists(char *path)
     return found;
 }
 
+/* The handout's own settings, with no labs if it has none. */
+static void read_earlier(const char *folder, Settings *earlier)
+{
+    char *path = xformat("%s/" SETTINGS_FILE, folder);
+    *earlier = (Settings){.hints = true};
+    if (access(path, F_OK) == 0)
+        require(settings_load(path, course_labs, earlier));
+    free(path);
+}
+
+/* Settings that name no labs mean all of them only in a new handout. */
 static void keep_earlier_labs(Settings *settings, const char *folder)
 {
     Text list = {0};
     for (unsigned i = 0; i < SETTINGS_MAX_LABS && settings->labs[i].lab; i++) {
         const char *name = settings->labs[i].lab->name;
-        if (i < settings->count || exists(xformat("%s/tests/labs/%s/stages.c", folder, name)))
+        if ((settings->labs_named && i < settings->count) ||
+            exists(xformat("%s/tests/labs/%s/stages.c", folder, name)))
             text_printf(&list, "%s ", name);
     }
-    require(settings_choose(settings, list.chars));
+    if (list.length)
+        require(settings_choose(settings, list.chars));
     free(list.chars);
 }
 
-static void choose_settings(const Request *request, Settings *settings)
+static void choose_settings(const Request *request, const Settings *earlier, Settings *settings)
 {
-    char *earlier = xformat("%s/" SETTINGS_FILE, request->folder);
-    bool again = access(earlier, F_OK) == 0;
-    if (again)
-        require(settings_load(earlier, course_labs, settings));
-    bool had_hints = !again || settings->hints;
-    if (!again || request->settings || exists(xformat("%s/" SETTINGS_FILE, course_root())))
-        require(settings_load(request->settings, course_labs, settings));
+    bool has_file = request->settings || exists(xformat("%s/" SETTINGS_FILE, course_root()));
+    *settings = has_file || !earlier->count ? *chosen_settings(request->settings, NULL) : *earlier;
     if (request->labs)
         require(settings_choose(settings, request->labs));
     keep_earlier_labs(settings, request->folder);
-    settings->hints = request->hints || (settings->hints && had_hints && !request->no_hints);
-    free(earlier);
+    settings->hints = request->hints || (settings->hints && earlier->hints && !request->no_hints);
+}
+
+/* One week's settings file may undo another's, when students already rely on it. */
+static void tell_changed_terms(const Settings *earlier, const Settings *settings, Text *remarks)
+{
+    for (const LabSettings *was = earlier->labs; was < earlier->labs + earlier->count; was++) {
+        for (const LabSettings *is = settings->labs; is < settings->labs + settings->count; is++) {
+            if (is->lab == was->lab && memcmp(is->points, was->points, sizeof is->points) != 0)
+                text_printf(remarks, "The points of %s have changed: they were %s, and are %s.\n",
+                            is->lab->name, points_text(lab_points(was, LAB_MAX_STAGES)).chars,
+                            points_text(lab_points(is, LAB_MAX_STAGES)).chars);
+            if (is->lab == was->lab && is->due != was->due)
+                text_printf(remarks, "The due time of %s has %s.\n", is->lab->name,
+                            is->due ? "changed" : "been removed");
+        }
+    }
 }
 
 static char *make_handout(const Request *request, const Settings *settings, HandoutChanges *changes)
@@ -111,9 +134,12 @@ static int run_handout(const Command *command, char **argv)
         refuse("a handout holds the checker's sources, which an installed SyncLab lacks. Run "
                "./synclab handout in a checkout.");
     require(handout_check_folder(request.folder));
+    Settings earlier;
     Settings settings;
-    choose_settings(&request, &settings);
+    read_earlier(request.folder, &earlier);
+    choose_settings(&request, &earlier, &settings);
     HandoutChanges changes = {0};
+    tell_changed_terms(&earlier, &settings, &changes.remarks);
     require(make_handout(&request, &settings, &changes));
     report(request.folder, &settings, &changes);
     free(changes.remarks.chars);

@@ -3,6 +3,7 @@
 #include "harness/settings.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -147,6 +148,7 @@ char *settings_choose(Settings *settings, const char *list)
         return fault;
     size_t all = (size_t)(labs_end(settings) - settings->labs);
     qsort_r(settings->labs, all, sizeof(LabSettings), compare_labs, &set);
+    settings->labs_named = true;
     settings->count = 0;
     while (settings->count < all && set.has[lab_number(settings->labs[settings->count].lab)])
         settings->count++;
@@ -177,8 +179,18 @@ static char *set_hints(Settings *settings, const char *value)
     return xformat("hints are on or off, not '%s'.", value);
 }
 
+/* As in "2,5" or "1,5 2,5", but not in "1,2,3" or "2, 5". */
+static bool has_decimal_comma(const char *value)
+{
+    return fnmatch("?(*[!0-9.,])+([0-9]),[0-9]?([0-9])?(?(,)[!0-9.,]*)", value, FNM_EXTMATCH) == 0;
+}
+
 static char *set_points(LabSettings *lab, const char *value)
 {
+    if (has_decimal_comma(value))
+        return xformat("a comma in '%s' could part two numbers, or start decimals. Put a space "
+                       "between numbers, and a point before decimals, as in 1 2.5.",
+                       value);
     char *copy = xstrdup(value);
     char *fault = NULL;
     unsigned count = 0;
@@ -191,7 +203,7 @@ static char *set_points(LabSettings *lab, const char *value)
     unsigned stages = lab_stage_count(lab->lab);
     if (!fault && count != 1 && count != stages)
         return xformat("%s has %u stages, and here are %u numbers. Give one for each stage, or one "
-                       "for them all. Decimals follow a point, as in 2.5.",
+                       "for them all.",
                        lab->lab->name, stages, count);
     for (unsigned stage = 1; count == 1 && stage < stages; stage++)
         lab->points[stage] = lab->points[0];

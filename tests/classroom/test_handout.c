@@ -80,6 +80,18 @@ static void a_second_run_adds_labs_and_keeps_work(void **state)
     assert_true(holds(LESSON, "Stage 2, hint 3"));
 }
 
+static void settings_with_no_labs_give_no_more_away(void **state)
+{
+    (void)state;
+    const char *settings = scratch_file("term.conf", "points = 2\ndue 0 = 2030-03-01");
+    expect(handout("--settings", settings, "--labs", "0"), 0, "Labs 00, for 4 points");
+    scratch_file("term.conf", "hints = on");
+    Run run = handout("--settings", settings);
+    assert_contains(run.out, "00_first_barrier have changed: they were 4, and are 2.");
+    assert_contains(run.out, "The due time of 00_first_barrier has been removed.");
+    expect(run, 0, "Labs 00, for 2 points");
+}
+
 static void other_folders_are_left_alone(void **state)
 {
     (void)state;
@@ -161,6 +173,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(it_gives_no_answer_away, start_afresh),
         cmocka_unit_test_setup(a_second_run_adds_labs_and_keeps_work, start_afresh),
+        cmocka_unit_test_setup(settings_with_no_labs_give_no_more_away, start_afresh),
         cmocka_unit_test_setup(other_folders_are_left_alone, start_afresh),
         cmocka_unit_test_setup(a_page_loses_only_what_is_not_there, start_afresh),
         cmocka_unit_test_setup(no_run_of_updates_loses_an_edit, start_afresh)};

@@ -37,6 +37,8 @@ static void a_labs_own_line_wins_wherever_it_stands(void **state)
     assert_int_equal(settings_total(&settings), 750);
     assert_null(settings_choose(&settings, "0-1"));
     assert_int_equal(settings_total(&settings), 2750);
+    assert_null(load("labs = 0,1\npoints 0 = 0.5,2\npoints 1 = 1,2,3"));
+    assert_int_equal(settings_total(&settings), 850);
 }
 
 static void a_due_time_includes_its_last_minute(void **state)
@@ -71,6 +73,9 @@ static void a_mistake_is_told_with_its_line(void **state)
                                     {"hints 1 = on", "whole course"},
                                     {"points 1 = 1 2", "3 stages, and here are 2"},
                                     {"points 1 = 1 2 3 4 5 6 7 8 9 10", "here are 10"},
+                                    {"points 0 = 2,5", "could part two numbers"},
+                                    {"points 3 = 1,5 2,25", "could part two numbers"},
+                                    {"points 3 = 1,5, 2, 3", "could part two numbers"},
                                     {"points = -1", "not a number of points"},
                                     {"points = 0.125", "not a number of points"},
                                     {"points 0-1 = 2", "line 1 has set points already"},

@@ -12,7 +12,7 @@
 typedef enum {
     FIND_COPY,       ///< a lab's file
     FIND_ASIDE,      ///< the same, in a folder that is_aside()
-    FIND_STRAY,      ///< source, or a link, with no lab's name
+    FIND_STRAY,      ///< what may hold the work, and was not read: other source, or a link
     FIND_UNREADABLE, ///< a lab's file; the text says why
     FIND_REFUSAL,    ///< of the whole submission; the text says why
 } FindKind;

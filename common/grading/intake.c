@@ -225,14 +225,17 @@ static char *finish(Intake *intake, const char *submissions)
             fail_to_write(intake, errno);
         free(spool);
     }
+    if (!intake->fault) {
+        roster_sort(roster);
+        if (!roster_remark_on_twins(roster))
+            fail_to_write(intake, errno);
+    }
     char *fault =
         intake->fault ? xformat("cannot grade %s: %s.", submissions, intake->fault) : NULL;
     if (roster->students.count)
         folder_remove(intake->scratch);
     if (fault)
         roster_free(roster);
-    else
-        roster_sort(roster);
     free(intake->fault);
     free(intake->scratch);
     free(intake->usages.items);

@@ -24,9 +24,19 @@ static Pattern canvas_anonymous = {"^(LATE_)?(anon_[A-Za-z0-9]+)" CANVAS_FILE};
 static Pattern canvas = {"_([1-9][0-9]*)" CANVAS_FILE};
 /* What a browser adds to the name of a second download. */
 static Pattern download_suffix = {" ?\\([0-9]+\\)$"};
-/* What browsers, course systems and file managers add to a second copy, and the ending. */
-static Pattern lab_file_ending = {"^([-_ ][0-9]+| ?\\([0-9]+\\)|( -)? copy)*(\\.cu)+(\\.txt)?$",
+/* What browsers, course systems and file managers add to a second copy, before the last dot. */
+#define COPY_SUFFIX "([-_ ][0-9]+| ?\\([0-9]+\\)|( -)? copy)*"
+static Pattern lab_file_ending = {"^" COPY_SUFFIX "(\\.cu" COPY_SUFFIX ")*\\.(cu|cu" COPY_SUFFIX
+                                  "\\.txt)$",
                                   REG_ICASE};
+static Pattern archive_name_ending = {
+    "\\.(zip|7z|rar|tar|tgz|tbz2?|txz|tar" COPY_SUFFIX "\\.(gz|bz2|xz|zst))$", REG_ICASE};
+/* Source, a notebook, or a CUDA file that has been given a second ending. */
+static Pattern source_ending = {"\\.(cu|cuh|cuda|c|cc|cpp|cxx|ipynb|cu" COPY_SUFFIX
+                                "\\.(txt|gz|bz2|xz|rtf|docx?|pdf))$",
+                                REG_ICASE};
+/* After a lab's name, where an editor has saved plain text. */
+static Pattern text_ending = {"^" COPY_SUFFIX "\\.txt$", REG_ICASE};
 
 static bool matches(Pattern *pattern, const char *text, regmatch_t groups[MAX_GROUPS])
 {
@@ -43,20 +53,10 @@ static char *group(const char *text, regmatch_t match)
                            : xformat("%.*s", (int)(match.rm_eo - match.rm_so), text + match.rm_so);
 }
 
-static bool ends_with(const char *text, const char *ending)
-{
-    return strlen(text) >= strlen(ending) &&
-           strcasecmp(text + strlen(text) - strlen(ending), ending) == 0;
-}
-
 size_t archive_ending(const char *name)
 {
-    static const char *const endings[] = {".zip",     ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz",
-                                          ".tar.zst", ".tar",    ".7z",  ".rar"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++)
-        if (ends_with(name, endings[i]))
-            return strlen(endings[i]);
-    return 0;
+    regmatch_t groups[MAX_GROUPS];
+    return matches(&archive_name_ending, name, groups) ? strlen(name + groups[0].rm_so) : 0;
 }
 
 static Owner canvas_owner(const char *name, const regmatch_t *groups)
@@ -132,22 +132,27 @@ static const char *after_word(const char *name, const char *word)
     return name;
 }
 
-int lab_of_file(const Settings *settings, const char *name)
+static int lab_with_ending(const Settings *settings, const char *name, Pattern *ending)
 {
     for (int i = 0; i < SETTINGS_MAX_LABS && settings->labs[i].lab; i++) {
         const char *full = settings->labs[i].lab->name;
         const char *rest = after_word(name, full);
         rest = rest ? rest : after_word(name, strchr(full, '_') + 1);
-        if (rest && matches(&lab_file_ending, rest, NULL))
+        if (rest && matches(ending, rest, NULL))
             return i;
     }
     return -1;
 }
 
-bool is_source_name(const char *name)
+int lab_of_file(const Settings *settings, const char *name)
 {
-    return ends_with(name, ".cu") || ends_with(name, ".cu.txt") || ends_with(name, ".cpp") ||
-           ends_with(name, ".c");
+    return lab_with_ending(settings, name, &lab_file_ending);
+}
+
+bool is_source_name(const Settings *settings, const char *name)
+{
+    return matches(&source_ending, name, NULL) ||
+           lab_with_ending(settings, name, &text_ending) >= 0;
 }
 
 bool is_course_name(const Settings *settings, const char *name)

@@ -29,8 +29,8 @@ bool is_aside(const char *path);
 /** The index in Settings::labs, chosen or not, of the lab whose file has this name, or -1. It may
  * have another case, the lab's number in front, and a suffix such as "-1" or " (2)". */
 int lab_of_file(const Settings *settings, const char *name);
-/** Whether a file of this name may be CUDA source. */
-bool is_source_name(const char *name);
+/** Whether a file of this name may hold CUDA source. */
+bool is_source_name(const Settings *settings, const char *name);
 /** Whether this is the name of something within one submission, and so not of a student. */
 bool is_course_name(const Settings *settings, const char *name);
 

@@ -1,5 +1,6 @@
 #include "grading/roster.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +56,37 @@ void roster_name_all(Roster *roster)
     }
     map_free(&names);
     map_free(&keys);
+}
+
+/* Without the "-1" that a course system gives to a second upload. To free. */
+static char *without_number(const char *name)
+{
+    bool numbered = fnmatch("?*-[0-9]?([0-9])", name, FNM_EXTMATCH) == 0;
+    return xformat("%.*s", (int)(numbered ? (size_t)(strrchr(name, '-') - name) : strlen(name)),
+                   name);
+}
+
+bool roster_remark_on_twins(const Roster *roster)
+{
+    const Student *students = roster->students.items;
+    Map first = {0}; // from a name in any case to an index, plus one
+    for (size_t i = roster->students.count; i-- > 0;)
+        map_set(&first, folded_hash(students[i].name), i + 1);
+    bool ok = true;
+    for (size_t i = 0; ok && i < roster->students.count; i++) {
+        char *plain = without_number(students[i].name);
+        size_t twin = map_get(&first, folded_hash(plain));
+        twin = twin ? twin : map_get(&first, folded_hash(students[i].name));
+        if (twin != i + 1 && !students[i].id) {
+            char *remark = xformat("%s and %s were graded as two students, and may be one.",
+                                   students[twin - 1].name, students[i].name);
+            ok = roster_add_remark(roster, NULL, 0, remark);
+            free(remark);
+        }
+        free(plain);
+    }
+    map_free(&first);
+    return ok;
 }
 
 static int by_name(const void *a, const void *b)

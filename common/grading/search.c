@@ -146,13 +146,16 @@ static void consider(const Place *place, const Entry *entry, const char *path)
     int lab = lab_of_file(place->search->settings, name);
     if (lab >= 0 && (unsigned)lab < place->search->settings->count)
         take_file(place, entry, path, (unsigned)lab);
-    if (lab >= 0 || is_aside(path))
+    bool is_archive = entry->kind == ENTRY_FILE && archive_ending(name);
+    if (lab >= 0 || (is_aside(path) && !is_archive))
         return;
-    if (entry->kind == ENTRY_FILE && archive_ending(name)) {
+    if (is_aside(path)) {
+        add(place->search, (Find){FIND_STRAY, .text = xformat("%s (which was not opened)", path)});
+    } else if (is_archive) {
         char *fault = open_archive(place, entry, path);
         if (fault)
             refuse_archive(place->search, path, fault);
-    } else if (entry->kind != ENTRY_FILE || is_source_name(name)) {
+    } else if (entry->kind != ENTRY_FILE || is_source_name(place->search->settings, name)) {
         const char *note = entry->kind == ENTRY_FILE   ? ""
                            : entry->kind == ENTRY_LINK ? " (a link, which is not followed)"
                                                        : " (which cannot be read)";

@@ -113,6 +113,37 @@ static void what_is_ambiguous_is_reported(void **state)
         "f: unclear | " LAB " is the starter, and the work may be in solutions/" LAB ".\n");
 }
 
+static void work_under_another_ending_is_no_zero(void **state)
+{
+    (void)state;
+    make_archive("inner.tar.gz", MEMBERS({LAB, "1"}));
+    assert_any_packing(
+        MEMBERS({"a/work.tar-1.gz", "<inner.tar.gz"}, {"b.tar(2).gz", "<inner.tar.gz"},
+                {"c/global_tree.cu-1.txt", "2"}, {"d/global_tree.txt", "3"},
+                {"e/" LAB ".gz", "3"}, {"f/lab.ipynb", "3"}, {"g/build/submission.zip", "3"},
+                {"h/notes.txt", "3"}),
+        "a: 1\nb: 1\nc: 2\n"
+        "d: unclear | There is no " LAB ", but there is global_tree.txt.\n"
+        "e: unclear | There is no " LAB ", but there is " LAB ".gz.\n"
+        "f: unclear | There is no " LAB ", but there is lab.ipynb.\n"
+        "g: unclear | There is no " LAB ", but there is build/submission.zip (which was not "
+        "opened).\nh: missing | There is no " LAB ".\n");
+}
+
+static void one_student_under_two_names_is_reported(void **state)
+{
+    (void)state;
+    Roster roster = class_read(
+        make_folder("class", MEMBERS({"a/" LAB, "1"}, {"A/" LAB, "2"}, {"b/" LAB, "1"},
+                                     {"b-1/" LAB, "2"}, {"team-1/" LAB, "1"}, {"team-2/" LAB, "1"})),
+        class_settings("1"));
+    char *remarks = roster_remark(&roster, NULL, 0);
+    assert_string_equal(remarks, "A and a were graded as two students, and may be one.\n"
+                                 "b and b-1 were graded as two students, and may be one.");
+    free(remarks);
+    roster_free(&roster);
+}
+
 static void canvas_names_are_read(void **state)
 {
     (void)state;
@@ -328,7 +359,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_lab_file_is_found_wherever_it_sits),
                                        cmocka_unit_test(what_is_ambiguous_is_reported),
-                                       cmocka_unit_test(canvas_names_are_read),
+                                       cmocka_unit_test(work_under_another_ending_is_no_zero),
+cmocka_unit_test(one_student_under_two_names_is_reported),
+cmocka_unit_test(canvas_names_are_read),
                                        cmocka_unit_test(moodle_names_are_read),
                                        cmocka_unit_test(wrapping_is_told_from_a_class_of_one),
                                        cmocka_unit_test(accents_have_one_spelling),

@@ -104,13 +104,21 @@ static void add_name(Text *names, unsigned *count, const char *name)
     ++*count;
 }
 
-/* The files of other names that hold `word`, to free, or NULL. */
-static char *stray_names(const Finds *finds, const char *word)
+static bool in_same_folder(const char *one, const char *other)
+{
+    size_t length = (size_t)(path_base(one) - one);
+    return (size_t)(path_base(other) - other) == length && strncmp(one, other, length) == 0;
+}
+
+/* The files of other names that hold `word` or lie beside `neighbour`, to free, or NULL. */
+static char *stray_names(const Finds *finds, const char *word, const Find *neighbour)
 {
     Text names = {0};
     unsigned count = 0;
     for (const Find *find = finds->items; find < finds->items + finds->count; find++)
-        if (find->kind == FIND_STRAY && strcasestr(path_base(find->text), word))
+        if (find->kind == FIND_STRAY &&
+            (strcasestr(path_base(find->text), word) ||
+             (neighbour && in_same_folder(neighbour->text, find->text))))
             add_name(&names, &count, find->text);
     return names.chars;
 }
@@ -141,8 +149,9 @@ static Choice choose_copy(const Finds *finds, FindKind kind, unsigned lab, const
 static char *rivals(const Finds *finds, unsigned lab, const Lab *definition, const Find *taken,
                     const Text *starter)
 {
-    char *names = stray_names(finds, strchr(definition->name, '_') + 1);
-    if (names || !same_text(&taken->content, starter))
+    bool untouched = same_text(&taken->content, starter);
+    char *names = stray_names(finds, strchr(definition->name, '_') + 1, untouched ? taken : NULL);
+    if (names || !untouched)
         return names;
     for (const Find *find = finds->items; find < finds->items + finds->count; find++)
         if (find->kind == FIND_ASIDE && find->lab == lab && !same_text(&find->content, starter))
@@ -179,7 +188,7 @@ static Choice choose(const Finds *finds, unsigned lab, const Lab *definition)
     if (first_of(finds, FIND_COPY, lab) || first_of(finds, FIND_ASIDE, lab))
         return choose_among_copies(finds, lab, definition);
     char *name = lab_file_name(definition);
-    char *others = stray_names(finds, "");
+    char *others = stray_names(finds, "", NULL);
     Choice choice = {others ? FILE_UNCLEAR : FILE_MISSING, NULL,
                      others ? xformat("There is no %s, but there is %s.", name, others)
                             : xformat("There is no %s.", name)};

@@ -104,13 +104,14 @@ static void what_is_ambiguous_is_reported(void **state)
         MEMBERS({"a/v2/" LAB, "2"}, {"a/v1/" LAB, "1"}, {"b/kernel.cu", "3"}, {"c/" LAB, "1"},
                 {"c/global_tree_old.cu", "2"}, {"d/" LAB, "<starter"},
                 {"d/global_tree_final.cu", "3"}, {"e/build/" LAB, "2"}, {"f/" LAB, "<starter"},
-                {"f/solutions/" LAB, "3"}),
+                {"f/solutions/" LAB, "3"}, {"g/" LAB, "<starter"}, {"g/mine.cu", "3"}, {"g/play/x.cu", ""}),
         "a: unclear | Several copies differ: v1/" LAB ", v2/" LAB ".\n"
         "b: unclear | There is no " LAB ", but there is kernel.cu.\n"
         "c: 1 | " LAB " was judged, and not global_tree_old.cu.\n"
         "d: unclear | " LAB " is the starter, and the work may be in global_tree_final.cu.\n"
         "e: 2 | The only copy, which was judged, is build/" LAB ".\n"
-        "f: unclear | " LAB " is the starter, and the work may be in solutions/" LAB ".\n");
+        "f: unclear | " LAB " is the starter, and the work may be in solutions/" LAB ".\n"
+"g: unclear | " LAB " is the starter, and the work may be in mine.cu.\n");
 }
 
 static void work_under_another_ending_is_no_zero(void **state)

@@ -12,6 +12,7 @@
 
 #include "cli/handout.h"
 #include "cli/saved.h"
+#include "util/edited.h"
 #include "util/file.h"
 #include "util/sha256.h"
 
@@ -82,19 +83,7 @@ static bool is_lab_file(const char *name)
 
 static char *set_aside(Update *update, const char *name)
 {
-    char *path = xformat("%s/%s", update->folder, name);
-    char *aside = xformat("%s.edited", path);
-    for (unsigned number = 2; access(aside, F_OK) == 0; number++) {
-        free(aside);
-        aside = xformat("%s.edited%u", path, number);
-    }
-    char *fault =
-        rename(path, aside) == 0 ? NULL : xformat("cannot rename %s: %s.", path, strerror(errno));
-    text_printf(&update->changes->remarks, "%s had been edited. That version is now %s.\n", name,
-                path_base(aside));
-    free(aside);
-    free(path);
-    return fault;
+    return edited_set_aside(update->folder, name, &update->changes->remarks);
 }
 
 static char *add_lab_file(Update *update, const char *name, const Text *fresh)

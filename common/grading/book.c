@@ -105,7 +105,9 @@ static bool holds(const Book *book, const char *name)
 /* Grading replaces these whole, so they must not be somebody's own. */
 static char *check_is_ours(const Book *book)
 {
-    static const char *const replaced[] = {"submissions", "feedback", "similarity", "grades.csv"};
+    static const char *const replaced[] = {
+        "submissions", "feedback",  "similarity",  "grades.csv",   "students.csv",
+        "copies.csv",  "junit.xml", "summary.txt", "summary.html", "attention.csv"};
     for (size_t i = 0; i < COUNT_OF(replaced); i++)
         if (holds(book, replaced[i]) && !holds(book, "private/lock"))
             return xformat("%s/%s is there already, and grading would replace it. Name a new "

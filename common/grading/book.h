@@ -3,6 +3,8 @@
  *
  *     private/seed               chosen once, and read by nobody but the instructor
  *     private/lock               held by the one run that may rewrite the folder
+ *     private/overrides          the path of the last overrides that were given
+ *     private/written/           see grading/draft.h
  *     submissions/KEY/name.cu    the files, as grading/intake.h leaves them
  *     marks/KEY/LAB.json         see grading/mark.h
  */

@@ -1,5 +1,8 @@
 /** @file
  * Files too long for memory, which are written bit by bit and take their names together.
+ *
+ * Instructors type into CSV files. So private/written/ keeps the hash of each, and one that has
+ * changed since is set aside and not replaced.
  */
 #ifndef SYNCLAB_GRADING_DRAFT_H
 #define SYNCLAB_GRADING_DRAFT_H
@@ -7,6 +10,7 @@
 #include <stdio.h>
 
 #include "util/alloc.h"
+#include "util/text.h"
 
 typedef struct {
     FILE *file;
@@ -14,9 +18,10 @@ typedef struct {
     char *path; ///< NULL for a part of another file
 } Draft;
 
-/** Starts with only `folder` set. */
+/** Starts with only the first two set. */
 typedef struct {
     const char *folder;
+    Text *remarks; ///< gets a line for each file that is set aside
     LIST(Draft) drafts;
     char *fault; ///< the first
 } Drafts;
@@ -26,6 +31,8 @@ typedef struct {
 FILE *drafts_open(Drafts *drafts, const char *name);
 /** Notes that `path` could not be written, for the reason in `errno`. */
 void drafts_fail(Drafts *drafts, const char *path);
+/** Removes a file that an earlier run wrote. */
+void drafts_withdraw(Drafts *drafts, const char *name);
 /** Closes all, and names them if nothing failed. Returns `fault`, to free. */
 char *drafts_finish(Drafts *drafts);
 

@@ -1,5 +1,6 @@
 #include "grading/outputs.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,10 +9,11 @@
 #include "grading/sheet.h"
 #include "grading/similarity.h"
 #include "grading/summary.h"
+#include "util/file.h"
 
 struct Outputs {
     const Roster *roster;
-    const char *folder;
+    const char *folder, *overrides_path;
     Overrides overrides;
     Gradebook *gradebook;
 };
@@ -36,7 +38,7 @@ void outcome_free(Outcome *outcome)
 Outputs *outputs_open(Roster *roster, const OutputOptions *options, char **fault)
 {
     Outputs *outputs = xcalloc(1, sizeof *outputs);
-    *outputs = (Outputs){roster, options->folder};
+    *outputs = (Outputs){roster, options->folder, options->overrides};
     *fault = NULL;
     if (options->gradebook)
         outputs->gradebook = gradebook_open(options->gradebook, options->column, roster, fault);
@@ -129,6 +131,15 @@ static void list_lab(Attention *attention, const Roster *roster, const Record *r
                       outcome->detail ? outcome->detail : "it has no mark");
 }
 
+static Points most_points(const Settings *settings, const Override *override)
+{
+    if (override->lab == ALL_LABS)
+        return settings_total(settings);
+    const LabSettings *lab = &settings->labs[override->lab];
+    return override->stage == ALL_STAGES ? lab_points(lab, LAB_MAX_STAGES)
+                                         : lab->points[override->stage];
+}
+
 static void list_override(Attention *attention, const Record *record, const Override *override)
 {
     Record unaided = *record;
@@ -141,6 +152,11 @@ static void list_override(Attention *attention, const Record *record, const Over
                   "%s is %s, in place of %s%s%s", what, points_text(override->points).chars,
                   before.undecided ? "no score" : points_text(before.points).chars,
                   override->reason ? ": " : ".", override->reason ? override->reason : "");
+    Points most = most_points(record->settings, override);
+    if (override->points > most)
+        attention_add(attention, ATTENTION_REMARK, record->student->name, lab,
+                      "An override gives %s points, where the most is %s.",
+                      points_text(override->points).chars, points_text(most).chars);
     free(what);
 }
 
@@ -193,15 +209,59 @@ static void start_writers(Writers *writers, const Roster *roster)
     free(remarks);
 }
 
+/* For what may have put every score wrong. Frees `words`. */
+static void warn(Writers *writers, char *words)
+{
+    attention_add(&writers->attention, ATTENTION_REMARK, NULL, NULL, "%s", words);
+    text_printf(writers->drafts.remarks, "%s\n", words);
+    free(words);
+}
+
+static bool anyone_has_file(const Roster *roster, unsigned lab)
+{
+    for (size_t i = 0; i < roster->students.count; i++)
+        if (roster->students.items[i].files[lab] == FILE_TAKEN)
+            return true;
+    return false;
+}
+
+static void warn_of_unset_labs(Writers *writers, const Roster *roster)
+{
+    Text labs = {0};
+    for (unsigned lab = 0; lab < roster->settings->count; lab++)
+        if (!anyone_has_file(roster, lab))
+            text_printf(&labs, "%s%.2s", labs.length ? ", " : "",
+                        roster->settings->labs[lab].lab->name);
+    if (labs.length)
+        warn(writers, xformat("Nobody has a file for lab %s, and yet it counts in every score. If it "
+                              "was not set, choose the labs with --labs.",
+                              labs.chars));
+    free(labs.chars);
+}
+
+static void warn_of_forgotten_overrides(Writers *writers, const char *given)
+{
+    char *folder = xformat("%s/private", writers->drafts.folder);
+    char *path = xformat("%s/overrides", folder);
+    Text earlier = {0};
+    if (given && !(folder_make(folder) && file_write(path, given, strlen(given))))
+        drafts_fail(&writers->drafts, path);
+    if (!given && file_read(path, PATH_MAX, &earlier))
+        warn(writers, xformat("These scores have no overrides, though an earlier run had. To use "
+                              "them, give --overrides %s again.",
+                              earlier.chars));
+    free(earlier.chars);
+    free(folder);
+    free(path);
+}
+
 static void write_gradebook(const Outputs *outputs, Writers *writers, const Score *scores,
                             Text *report)
 {
     Drafts *drafts = &writers->drafts;
     if (!outputs->gradebook) {
         // One from an earlier run would no longer agree with grades.csv.
-        char *earlier = xformat("%s/" FILLED_GRADEBOOK, outputs->folder);
-        remove(earlier);
-        free(earlier);
+        drafts_withdraw(drafts, FILLED_GRADEBOOK);
         return;
     }
     char *fault = gradebook_fill(outputs->gradebook, scores, drafts_open(drafts, FILLED_GRADEBOOK),
@@ -215,11 +275,13 @@ static void write_gradebook(const Outputs *outputs, Writers *writers, const Scor
 char *outputs_write(Outputs *outputs, OutcomeReader *read, void *context, Text *report)
 {
     const Roster *roster = outputs->roster;
-    Writers writers = {{outputs->folder}};
+    Writers writers = {{outputs->folder, report}};
     start_writers(&writers, roster);
     Score *scores = xcalloc(roster->students.count + 1, sizeof *scores);
     for (size_t i = 0; i < roster->students.count; i++)
         scores[i] = write_student(outputs, &writers, &roster->students.items[i], read, context);
+    warn_of_unset_labs(&writers, roster);
+    warn_of_forgotten_overrides(&writers, outputs->overrides_path);
     write_gradebook(outputs, &writers, scores, report);
     junit_write(&writers.junit, drafts_open(&writers.drafts, "junit.xml"));
     FILE *text = drafts_open(&writers.drafts, "summary.txt");

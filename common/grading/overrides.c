@@ -1,5 +1,6 @@
 #include "grading/overrides.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -73,13 +74,16 @@ static int read_stage(Sheet *sheet, const Settings *settings, int lab)
 static void read_row(Sheet *sheet, Roster *roster, Overrides *overrides)
 {
     const char *score = cell(sheet, SCORE_HEADINGS);
-    Student *student = *score || *cell(sheet, "late") ? read_student(sheet, roster) : NULL;
+    if (!*score && !*cell(sheet, "late"))
+        return;
+    int lab = read_lab(sheet, roster->settings);
+    // One file may serve the whole term, so a row for a lab that is not being graded is no fault.
+    Student *student = lab < (int)roster->settings->count ? read_student(sheet, roster) : NULL;
     if (student)
         read_late(sheet, student);
     if (!student || !*score)
         return;
-    Override override = {student, read_lab(sheet, roster->settings)};
-    override.stage = read_stage(sheet, roster->settings, override.lab);
+    Override override = {student, lab, read_stage(sheet, roster->settings, lab)};
     if (!points_parse(score, &override.points))
         sheet_fail(sheet,
                    "'%s' is not a number of points. Write one such as 7 or 7.25, with no "
@@ -88,10 +92,32 @@ static void read_row(Sheet *sheet, Roster *roster, Overrides *overrides)
     if (overrides_find(overrides, student, override.lab, override.stage))
         sheet_fail(sheet, "an earlier row sets the same points of %s. Keep one.", student->name);
     const char *reason = cell(sheet, "reason|comment|note");
-    // One file may serve the whole term, so a row for a lab that is not being graded is no fault.
-    if (override.lab < (int)roster->settings->count) {
-        override.reason = *reason ? xstrdup(reason) : NULL;
-        LIST_PUSH(*overrides, override);
+    override.reason = *reason ? xstrdup(reason) : NULL;
+    LIST_PUSH(*overrides, override);
+}
+
+/* In any case, and perhaps as a plural. */
+static bool has_word(const char *text, const char *word)
+{
+    char *pattern = xformat("?(*[!a-z])%s?(s)?([!a-z]*)", word);
+    bool found = fnmatch(pattern, text, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    free(pattern);
+    return found;
+}
+
+/* Other columns are the instructor's notes. But were "Lab number" one, its row would set a total. */
+static void check_headings(Sheet *sheet)
+{
+    static const char *const needs[][2] = {
+        {"stage", "stage"}, {"lab", "lab"}, {"score", SCORE_HEADINGS}, {"points", SCORE_HEADINGS}};
+    for (size_t i = 0; i < sheet->header.cells.count; i++) {
+        const char *heading = row_text(&sheet->header, (int)i);
+        for (size_t k = 0; k < COUNT_OF(needs); k++)
+            if (has_word(heading, needs[k][0]) && row_find(&sheet->header, needs[k][1]) < 0)
+                sheet_fail(sheet,
+                           "the column '%s' would not be read. Overrides have the columns "
+                           "student, lab, stage, score, late and reason. Rename it, or remove it.",
+                           heading);
     }
 }
 
@@ -101,6 +127,7 @@ char *overrides_read(const char *path, Roster *roster, Overrides *overrides)
     sheet_open(&sheet, path, is_header, NULL,
                "Overrides have the columns student and score, and may have lab, stage, late and "
                "reason.");
+    check_headings(&sheet);
     while (sheet_next(&sheet))
         read_row(&sheet, roster, overrides);
     return sheet_close(&sheet);

@@ -84,13 +84,65 @@ static void overrides_set_a_total_a_lab_or_a_stage(void **state)
         scratch_file("o.csv", "\xef\xbb\xbfRegrades\r\n\r\n"
                               "Student;Lab;Stage;Score;Late;Reason\r\n"
                               "A;;;2,5;yes;\"late; a day\"\r\n"
-                              "b;global_tree;2;0.5\r\nd;1;;3\r\nc;0;;9\r\n;;;\r\n"
+                              "b;global_tree;2;0.5\r\nd;1;;3\r\nc;0;;9;yes\r\ngone;0;;9\r\n;;;\r\n"
                               "g;;;;;to look at\r\n");
     class_grade(mixed_class(), (OutputOptions){.overrides = overrides});
     assert_output("grades.csv", HEADER "a,2.5,3,1,1,1\nb,1.5,3,1,0.5,0\nc,1,3,1,0,0\nd,3,3,1,,\n"
                                        "e,0,3,0,0,0\nf,,3,,,\ng,0,3,0,0,0\n");
     assert_output_has("attention.csv", "The total is 2.5, in place of 3: late; a day");
     assert_output_has("students.csv", "\na,,2.5,3,overridden,yes,");
+    assert_output_has("students.csv", "\nc,,1,3,graded,no,");
+
+    class_grade(mixed_class(), (OutputOptions){0});
+    assert_output_has("report", "These scores have no overrides, though an earlier run had.");
+    class_grade(mixed_class(),
+                (OutputOptions){.overrides = scratch_file("o.csv", "student,score,label\na,25")});
+    assert_output_lacks("report", "no overrides");
+    assert_output_has("attention.csv", "An override gives 25 points, where the most is 3.");
+}
+
+static void a_column_that_would_not_be_read_is_refused(void **state)
+{
+    (void)state;
+    const char *const headers[] = {"student,score,Lab number", "student,late,new score",
+                                   "student,lab,score,stages", HEADER};
+    Roster roster = class_read(mixed_class(), class_settings("1"));
+    for (size_t i = 0; i < COUNT_OF(headers); i++) {
+        char *fault =
+            class_write(&roster, (OutputOptions){.overrides = scratch_file("o.csv", headers[i])});
+        assert_non_null(fault);
+        assert_contains(fault, "o.csv:1: the column '");
+        free(fault);
+    }
+    roster_free(&roster);
+}
+
+static void what_was_typed_into_an_output_is_kept(void **state)
+{
+    (void)state;
+    class_grade(mixed_class(), (OutputOptions){0});
+    class_grade(make_folder("class", MEMBERS({"a/" LAB, "1"})), (OutputOptions){0});
+    assert_output_lacks("report", "edited");
+    scratch_file("out/grades.csv", "my scores");
+    scratch_file("out/gradebook-filled.csv", "my book");
+    class_grade(mixed_class(), (OutputOptions){0});
+    assert_output_has("report", "grades.csv had been edited. That version is now grades.csv.edited");
+    assert_output("grades.csv.edited", "my scores");
+    assert_output("gradebook-filled.csv.edited", "my book");
+    assert_output_has("grades.csv", HEADER);
+}
+
+static void a_lab_that_nobody_handed_in_is_pointed_out(void **state)
+{
+    (void)state;
+    Roster roster = class_read(mixed_class(), class_settings("1"));
+    assert_null(class_write(&roster, (OutputOptions){0}));
+    assert_output_lacks("report", "Nobody");
+    roster_free(&roster);
+    roster = class_read(mixed_class(), class_settings("0-2"));
+    assert_null(class_write(&roster, (OutputOptions){0}));
+    assert_output_has("report", "Nobody has a file for lab 00, 02, and yet it counts");
+    roster_free(&roster);
 }
 
 static void a_bad_override_names_its_line(void **state)
@@ -179,6 +231,9 @@ int main(void)
         cmocka_unit_test(points_follow_the_settings),
         cmocka_unit_test(a_name_stays_text),
         cmocka_unit_test(overrides_set_a_total_a_lab_or_a_stage),
+        cmocka_unit_test(a_column_that_would_not_be_read_is_refused),
+        cmocka_unit_test(what_was_typed_into_an_output_is_kept),
+        cmocka_unit_test(a_lab_that_nobody_handed_in_is_pointed_out),
         cmocka_unit_test(a_bad_override_names_its_line),
         cmocka_unit_test(copies_of_a_solution_are_listed),
         cmocka_unit_test(only_tokens_count)};

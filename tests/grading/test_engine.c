@@ -142,6 +142,8 @@ static void a_folder_with_someones_files_is_not_replaced(void **state)
     (void)state;
     scratch_file("course/feedback/notes.txt", "mine");
     assert_claim_refused("course", "would replace it");
+    scratch_file("term/students.csv", "mine");
+    assert_claim_refused("term", "would replace it");
 }
 
 int main(void)

@@ -20,6 +20,18 @@ char *feedback_for_no_file(const Roster *roster, const Student *student, unsigne
     return words;
 }
 
+void feedback_add_choices(Text *text, const Roster *roster, const Student *student,
+                          const char *before)
+{
+    for (unsigned lab = 0; lab < roster->settings->count; lab++) {
+        char *remark =
+            student->files[lab] == FILE_TAKEN ? roster_remark(roster, student, lab) : NULL;
+        if (remark)
+            text_printf(text, "%s%s", text->length ? before : "", remark);
+        free(remark);
+    }
+}
+
 static char *section_of(const Book *book, const Roster *roster, const Student *student,
                         unsigned index, Outcome *outcome)
 {
@@ -41,12 +53,13 @@ static char *section_of(const Book *book, const Roster *roster, const Student *s
     return section;
 }
 
-static char *describe_score(const Settings *settings, const Student *student, Score score)
+static char *describe_score(const Roster *roster, const Student *student, Score score)
 {
     Text note = {0};
     text_printf(&note, "%s %s of %s.",
                 score.undecided ? "Score so far:" : "Score:", points_text(score.points).chars,
-                points_text(settings_total(settings)).chars);
+                points_text(settings_total(roster->settings)).chars);
+    feedback_add_choices(&note, roster, student, " ");
     if (student->late)
         text_printf(&note, " Handed in late.");
     if (score.overridden)
@@ -64,7 +77,7 @@ static char *page_of(const Book *book, const Roster *roster, const Outputs *outp
     for (unsigned i = 0; i < count; i++)
         sections[i] = section_of(book, roster, student, i, &outcomes[i]);
     char *note =
-        describe_score(roster->settings, student, outputs_score(outputs, student, outcomes));
+        describe_score(roster, student, outputs_score(outputs, student, outcomes));
     char *page = report_html_page(student->name, note, sections, count);
     for (unsigned i = 0; i < count; i++) {
         outcome_free(&outcomes[i]);

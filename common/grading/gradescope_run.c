@@ -14,7 +14,7 @@ enum { MEMORY = 512 << 20, DEADLINE_SECONDS = 510 };
 
 typedef struct {
     Json json;
-    Points score;
+    Points score, open; ///< earned, and undecided
     Text undecided; ///< a line for each lab that is
 } Results;
 
@@ -23,7 +23,15 @@ static void put_points(Json *json, const char *key, Points points)
     json_put_real(json, key, (double)points / 100);
 }
 
-/* The first stage that does not pass carries the report. */
+static void put_verdict(Json *json, bool passed, Points points)
+{
+    put_points(json, "score", passed ? points : 0);
+    put_points(json, "max_score", points);
+    json_put_string(json, "status", passed ? "passed" : "failed");
+}
+
+/* The first stage that does not pass carries the report. Since the results have a total, a test
+ * needs no score, and an undecided one gets none. */
 static void put_stage(Json *json, const LabSettings *chosen, unsigned k, const Mark *mark)
 {
     const Lab *lab = chosen->lab;
@@ -36,9 +44,8 @@ static void put_stage(Json *json, const LabSettings *chosen, unsigned k, const M
     json_begin(json, NULL, '{');
     json_put_string(json, "name", name);
     json_put_string(json, "number", number);
-    put_points(json, "score", k < passed ? chosen->points[k] : 0);
-    put_points(json, "max_score", chosen->points[k]);
-    json_put_string(json, "status", k < passed ? "passed" : "failed");
+    if (!open)
+        put_verdict(json, k < passed, chosen->points[k]);
     json_put_string(json, "output", k < passed ? "Passed." : k == passed ? mark->report : blocked);
     json_put_string(json, "output_format", "text");
     json_put_string(json, "visibility", "visible");
@@ -48,24 +55,50 @@ static void put_stage(Json *json, const LabSettings *chosen, unsigned k, const M
     free(blocked);
 }
 
-static void put_lab(Results *results, const Book *book, const Roster *roster, unsigned index)
+static Mark mark_of_lab(const Book *book, const Roster *roster, unsigned index)
 {
     const Student *student = roster->students.items;
-    const LabSettings *chosen = &roster->settings->labs[index];
     Mark mark = {0};
-    if (student->files[index] == FILE_TAKEN) {
-        mark = book_mark(book, (Work){student->key, chosen->lab});
-    } else {
+    if (student->files[index] != FILE_TAKEN) {
         mark.report = feedback_for_no_file(roster, student, index);
         mark.outcome = (Outcome){.undecided = student->files[index] != FILE_MISSING,
                                  .detail = xstrdup(mark.report)};
+    } else if (!book_find_mark(book, (Work){student->key, roster->settings->labs[index].lab},
+                               &mark)) {
+        mark = mark_undecided("the autograder's time ran out");
     }
+    return mark;
+}
+
+static void put_lab(Results *results, const Book *book, const Roster *roster, unsigned index)
+{
+    const LabSettings *chosen = &roster->settings->labs[index];
+    Mark mark = mark_of_lab(book, roster, index);
     for (unsigned k = 0; k < lab_stage_count(chosen->lab); k++)
         put_stage(&results->json, chosen, k, &mark);
-    results->score += lab_points(chosen, mark.outcome.passed);
-    if (mark.outcome.undecided)
+    Points earned = lab_points(chosen, mark.outcome.passed);
+    results->score += earned;
+    if (mark.outcome.undecided) {
+        results->open += lab_points(chosen, LAB_MAX_STAGES) - earned;
         text_printf(&results->undecided, "%s: %s\n", chosen->lab->name, mark.outcome.detail);
+    }
     mark_free(&mark);
+}
+
+static void put_notice(Results *results, const Roster *roster)
+{
+    Text notice = {0};
+    if (results->undecided.length)
+        text_printf(&notice,
+                    "UNDECIDED: the score leaves out %s of the points, which the checker could not "
+                    "decide. Mend the cause and hand in again, or tell your instructor.\n%s",
+                    points_text(results->open).chars, results->undecided.chars);
+    feedback_add_choices(&notice, roster, roster->students.items, "\n");
+    if (notice.length) {
+        json_put_string(&results->json, "output", notice.chars);
+        json_put_string(&results->json, "output_format", "text");
+    }
+    free(notice.chars);
 }
 
 static char *write_results(const char *path, const Book *book, const Roster *roster)
@@ -78,16 +111,10 @@ static char *write_results(const char *path, const Book *book, const Roster *ros
         put_lab(&results, book, roster, i);
     json_end(json, ']');
     put_points(json, "score", results.score);
-    if (results.undecided.length) {
-        char *notice = xformat("UNDECIDED: the checker could not decide on all of this work, so "
-                               "the score may be too low. Tell your instructor.\n%s",
-                               results.undecided.chars);
-        json_put_string(json, "output", notice);
-        json_put_string(json, "output_format", "text");
-        free(notice);
-    }
+    put_notice(&results, roster);
     json_begin(json, "extra_data", '{');
     json_put_bool(json, "undecided", results.undecided.length != 0);
+    put_points(json, "undecided_points", results.open);
     json_put_string(json, "checker_sha256", book->basis.checker.hex);
     json_put_string(json, "nvcc", book->basis.nvcc);
     json_end(json, '}');
@@ -113,7 +140,8 @@ static char *judge_student(const Book *book, const Roster *roster, const char *s
     }
     char *fault = judge_works(book, &works,
                               &(Judging){.secrets = {submission, results},
-                                         .jobs = 1,
+                                         .seed_by_file = true,
+.jobs = 1,
                                          .seconds = JUDGING_SECONDS,
                                          .deadline = DEADLINE_SECONDS,
                                          .memory = MEMORY,

@@ -122,7 +122,19 @@ static void allow_for_kill(Mark *mark, Killed killed, uint64_t memory)
     free(why);
 }
 
-static Mark judge_in_sandbox(const Run *run, const Lab *lab, const Text *bytes)
+/* A program can print its inputs, and the next version must not be given the same. */
+static uint64_t seed_for(const Run *run, const Basis *basis)
+{
+    if (!run->judging->seed_by_file)
+        return run->book->seed;
+    char *both = xformat("%" PRIu64 " %s", run->book->seed, basis->file.hex);
+    Sha256 hash = sha256(both, strlen(both));
+    free(both);
+    hash.hex[15] = '\0';
+    return strtoull(hash.hex, NULL, 16);
+}
+
+static Mark judge_in_sandbox(const Run *run, const Lab *lab, const Text *bytes, uint64_t seed)
 {
     Sandbox sandbox;
     int error = sandbox_open(&sandbox, &run->policy);
@@ -135,7 +147,7 @@ static Mark judge_in_sandbox(const Run *run, const Lab *lab, const Text *bytes)
         mark = mark_undecided(why);
         free(why);
     } else {
-        Options options = {.seed = run->book->seed,
+        Options options = {.seed = seed,
                            .pictures = true,
                            .memory_limit = run->judging->simulator_memory};
         Result result = judge_lab(lab, name, &options);
@@ -157,7 +169,7 @@ static bool give_mark(const Run *run, Work work, const char *fault)
     Basis basis;
     bool ok = book_read_work(run->book, work, &bytes, &basis);
     if (ok) {
-        Mark mark = fault ? mark_undecided(fault) : judge_in_sandbox(run, work.lab, &bytes);
+        Mark mark = fault ? mark_undecided(fault) : judge_in_sandbox(run, work.lab, &bytes, seed_for(run, &basis));
         mark.basis = basis;
         ok = book_store_mark(run->book, work, &mark);
         mark_free(&mark);

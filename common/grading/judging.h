@@ -12,6 +12,7 @@ enum { JUDGING_SECONDS = 180, JUDGING_MEMORY = 1 << 30 };
 typedef struct {
     const char *secrets[2]; ///< the submissions, and any other path to keep from the sandbox
     bool no_sandbox;
+    bool seed_by_file;         ///< for work that can be handed in again after its feedback
     unsigned jobs;             ///< as Pool::width
     unsigned seconds;          ///< as Pool::seconds
     unsigned deadline;         ///< as Pool::deadline

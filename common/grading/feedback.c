@@ -76,8 +76,7 @@ static char *page_of(const Book *book, const Roster *roster, const Outputs *outp
     char *sections[SETTINGS_MAX_LABS] = {0};
     for (unsigned i = 0; i < count; i++)
         sections[i] = section_of(book, roster, student, i, &outcomes[i]);
-    char *note =
-        describe_score(roster, student, outputs_score(outputs, student, outcomes));
+    char *note = describe_score(roster, student, outputs_score(outputs, student, outcomes));
     char *page = report_html_page(student->name, note, sections, count);
     for (unsigned i = 0; i < count; i++) {
         outcome_free(&outcomes[i]);

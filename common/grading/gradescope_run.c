@@ -15,7 +15,7 @@ enum { MEMORY = 512 << 20, DEADLINE_SECONDS = 510 };
 typedef struct {
     Json json;
     Points score, open; ///< earned, and undecided
-    Text undecided; ///< a line for each lab that is
+    Text undecided;     ///< a line for each lab that is
 } Results;
 
 static void put_points(Json *json, const char *key, Points points)
@@ -141,7 +141,7 @@ static char *judge_student(const Book *book, const Roster *roster, const char *s
     char *fault = judge_works(book, &works,
                               &(Judging){.secrets = {submission, results},
                                          .seed_by_file = true,
-.jobs = 1,
+                                         .jobs = 1,
                                          .seconds = JUDGING_SECONDS,
                                          .deadline = DEADLINE_SECONDS,
                                          .memory = MEMORY,

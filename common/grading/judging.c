@@ -147,9 +147,8 @@ static Mark judge_in_sandbox(const Run *run, const Lab *lab, const Text *bytes, 
         mark = mark_undecided(why);
         free(why);
     } else {
-        Options options = {.seed = seed,
-                           .pictures = true,
-                           .memory_limit = run->judging->simulator_memory};
+        Options options = {
+            .seed = seed, .pictures = true, .memory_limit = run->judging->simulator_memory};
         Result result = judge_lab(lab, name, &options);
         mark = mark_of(&result, sandbox.folder);
         if (sandbox.keepers.killed && result.verdict != VERDICT_PASS)
@@ -169,7 +168,8 @@ static bool give_mark(const Run *run, Work work, const char *fault)
     Basis basis;
     bool ok = book_read_work(run->book, work, &bytes, &basis);
     if (ok) {
-        Mark mark = fault ? mark_undecided(fault) : judge_in_sandbox(run, work.lab, &bytes, seed_for(run, &basis));
+        Mark mark = fault ? mark_undecided(fault)
+                          : judge_in_sandbox(run, work.lab, &bytes, seed_for(run, &basis));
         mark.basis = basis;
         ok = book_store_mark(run->book, work, &mark);
         mark_free(&mark);

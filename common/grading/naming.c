@@ -26,9 +26,8 @@ static Pattern canvas = {"_([1-9][0-9]*)" CANVAS_FILE};
 static Pattern download_suffix = {" ?\\([0-9]+\\)$"};
 /* What browsers, course systems and file managers add to a second copy, before the last dot. */
 #define COPY_SUFFIX "([-_ ][0-9]+| ?\\([0-9]+\\)|( -)? copy)*"
-static Pattern lab_file_ending = {"^" COPY_SUFFIX "(\\.cu" COPY_SUFFIX ")*\\.(cu|cu" COPY_SUFFIX
-                                  "\\.txt)$",
-                                  REG_ICASE};
+static Pattern lab_file_ending = {
+    "^" COPY_SUFFIX "(\\.cu" COPY_SUFFIX ")*\\.(cu|cu" COPY_SUFFIX "\\.txt)$", REG_ICASE};
 static Pattern archive_name_ending = {
     "\\.(zip|7z|rar|tar|tgz|tbz2?|txz|tar" COPY_SUFFIX "\\.(gz|bz2|xz|zst))$", REG_ICASE};
 /* Source, a notebook, or a CUDA file that has been given a second ending. */

@@ -233,9 +233,10 @@ static void warn_of_unset_labs(Writers *writers, const Roster *roster)
             text_printf(&labs, "%s%.2s", labs.length ? ", " : "",
                         roster->settings->labs[lab].lab->name);
     if (labs.length)
-        warn(writers, xformat("Nobody has a file for lab %s, and yet it counts in every score. If it "
-                              "was not set, choose the labs with --labs.",
-                              labs.chars));
+        warn(writers,
+             xformat("Nobody has a file for lab %s, and yet it counts in every score. If it "
+                     "was not set, choose the labs with --labs.",
+                     labs.chars));
     free(labs.chars);
 }
 

@@ -105,7 +105,8 @@ static bool has_word(const char *text, const char *word)
     return found;
 }
 
-/* Other columns are the instructor's notes. But were "Lab number" one, its row would set a total. */
+/* Other columns are the instructor's notes. But were "Lab number" one, its row would set a total.
+ */
 static void check_headings(Sheet *sheet)
 {
     static const char *const needs[][2] = {

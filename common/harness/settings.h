@@ -27,8 +27,8 @@ typedef struct {
 /** Holds nothing to free. */
 typedef struct {
     bool hints;
-    bool labs_named;                     ///< by the file or by settings_choose(), and not by default
-    unsigned count;                      ///< of the chosen labs, which come first in `labs`
+    bool labs_named; ///< by the file or by settings_choose(), and not by default
+    unsigned count;  ///< of the chosen labs, which come first in `labs`
     LabSettings labs[SETTINGS_MAX_LABS]; ///< chosen, in course order; then the rest; then zeroes
 } Settings;
 

@@ -104,14 +104,15 @@ static void what_is_ambiguous_is_reported(void **state)
         MEMBERS({"a/v2/" LAB, "2"}, {"a/v1/" LAB, "1"}, {"b/kernel.cu", "3"}, {"c/" LAB, "1"},
                 {"c/global_tree_old.cu", "2"}, {"d/" LAB, "<starter"},
                 {"d/global_tree_final.cu", "3"}, {"e/build/" LAB, "2"}, {"f/" LAB, "<starter"},
-                {"f/solutions/" LAB, "3"}, {"g/" LAB, "<starter"}, {"g/mine.cu", "3"}, {"g/play/x.cu", ""}),
+                {"f/solutions/" LAB, "3"}, {"g/" LAB, "<starter"}, {"g/mine.cu", "3"},
+                {"g/play/x.cu", ""}),
         "a: unclear | Several copies differ: v1/" LAB ", v2/" LAB ".\n"
         "b: unclear | There is no " LAB ", but there is kernel.cu.\n"
         "c: 1 | " LAB " was judged, and not global_tree_old.cu.\n"
         "d: unclear | " LAB " is the starter, and the work may be in global_tree_final.cu.\n"
         "e: 2 | The only copy, which was judged, is build/" LAB ".\n"
         "f: unclear | " LAB " is the starter, and the work may be in solutions/" LAB ".\n"
-"g: unclear | " LAB " is the starter, and the work may be in mine.cu.\n");
+        "g: unclear | " LAB " is the starter, and the work may be in mine.cu.\n");
 }
 
 static void work_under_another_ending_is_no_zero(void **state)
@@ -120,9 +121,8 @@ static void work_under_another_ending_is_no_zero(void **state)
     make_archive("inner.tar.gz", MEMBERS({LAB, "1"}));
     assert_any_packing(
         MEMBERS({"a/work.tar-1.gz", "<inner.tar.gz"}, {"b.tar(2).gz", "<inner.tar.gz"},
-                {"c/global_tree.cu-1.txt", "2"}, {"d/global_tree.txt", "3"},
-                {"e/" LAB ".gz", "3"}, {"f/lab.ipynb", "3"}, {"g/build/submission.zip", "3"},
-                {"h/notes.txt", "3"}),
+                {"c/global_tree.cu-1.txt", "2"}, {"d/global_tree.txt", "3"}, {"e/" LAB ".gz", "3"},
+                {"f/lab.ipynb", "3"}, {"g/build/submission.zip", "3"}, {"h/notes.txt", "3"}),
         "a: 1\nb: 1\nc: 2\n"
         "d: unclear | There is no " LAB ", but there is global_tree.txt.\n"
         "e: unclear | There is no " LAB ", but there is " LAB ".gz.\n"
@@ -134,10 +134,11 @@ static void work_under_another_ending_is_no_zero(void **state)
 static void one_student_under_two_names_is_reported(void **state)
 {
     (void)state;
-    Roster roster = class_read(
-        make_folder("class", MEMBERS({"a/" LAB, "1"}, {"A/" LAB, "2"}, {"b/" LAB, "1"},
-                                     {"b-1/" LAB, "2"}, {"team-1/" LAB, "1"}, {"team-2/" LAB, "1"})),
-        class_settings("1"));
+    Roster roster =
+        class_read(make_folder("class", MEMBERS({"a/" LAB, "1"}, {"A/" LAB, "2"}, {"b/" LAB, "1"},
+                                                {"b-1/" LAB, "2"}, {"team-1/" LAB, "1"},
+                                                {"team-2/" LAB, "1"})),
+                   class_settings("1"));
     char *remarks = roster_remark(&roster, NULL, 0);
     assert_string_equal(remarks, "A and a were graded as two students, and may be one.\n"
                                  "b and b-1 were graded as two students, and may be one.");
@@ -361,8 +362,8 @@ int main(void)
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_lab_file_is_found_wherever_it_sits),
                                        cmocka_unit_test(what_is_ambiguous_is_reported),
                                        cmocka_unit_test(work_under_another_ending_is_no_zero),
-cmocka_unit_test(one_student_under_two_names_is_reported),
-cmocka_unit_test(canvas_names_are_read),
+                                       cmocka_unit_test(one_student_under_two_names_is_reported),
+                                       cmocka_unit_test(canvas_names_are_read),
                                        cmocka_unit_test(moodle_names_are_read),
                                        cmocka_unit_test(wrapping_is_told_from_a_class_of_one),
                                        cmocka_unit_test(accents_have_one_spelling),

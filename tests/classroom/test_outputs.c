@@ -126,7 +126,8 @@ static void what_was_typed_into_an_output_is_kept(void **state)
     scratch_file("out/grades.csv", "my scores");
     scratch_file("out/gradebook-filled.csv", "my book");
     class_grade(mixed_class(), (OutputOptions){0});
-    assert_output_has("report", "grades.csv had been edited. That version is now grades.csv.edited");
+    assert_output_has("report",
+                      "grades.csv had been edited. That version is now grades.csv.edited");
     assert_output("grades.csv.edited", "my scores");
     assert_output("gradebook-filled.csv.edited", "my book");
     assert_output_has("grades.csv", HEADER);

@@ -73,7 +73,7 @@ static void a_mistake_is_told_with_its_line(void **state)
                                     {"hints 1 = on", "whole course"},
                                     {"points 1 = 1 2", "3 stages, and here are 2"},
                                     {"points 1 = 1 2 3 4 5 6 7 8 9 10", "here are 10"},
-                                    {"points 0 = 2,5", "could part two numbers"},
+                                    {"points 1 = 1 2,5", "could part two numbers"},
                                     {"points 3 = 1,5 2,25", "could part two numbers"},
                                     {"points 3 = 1,5, 2, 3", "could part two numbers"},
                                     {"points = -1", "not a number of points"},

@@ -11,10 +11,9 @@ char *feedback_for_no_file(const Roster *roster, const Student *student, unsigne
 {
     char *name = lab_file_name(roster->settings->labs[lab].lab);
     char *remark = roster_remark(roster, student, lab);
-    char *words =
-        xformat("%s %s%s%s", name,
-                student->files[lab] == FILE_MISSING ? "was not handed in" : "was not taken",
-                remark ? ": " : ".", remark ? remark : "");
+    char *words = student->files[lab] == FILE_MISSING
+                      ? xformat("%s was not handed in.", name)
+                      : xformat("%s was not judged. %s", name, remark ? remark : "");
     free(name);
     free(remark);
     return words;

@@ -112,6 +112,7 @@ static Outcome read_outcome(const Roster *roster, const Student *student, unsign
                      .detail = roster_remark(roster, student, lab)};
 }
 
+/* What an override has settled is listed only as that. */
 static void list_lab(Attention *attention, const Roster *roster, const Record *record, unsigned i)
 {
     static const AttentionKind kinds[] = {[FILE_MISSING] = ATTENTION_MISSING,
@@ -121,11 +122,13 @@ static void list_lab(Attention *attention, const Roster *roster, const Record *r
     const Student *student = record->student;
     const Lab *lab = record->settings->labs[i].lab;
     const Outcome *outcome = &record->outcomes[i];
+    bool open = record_score(record, (int)i, ALL_STAGES).undecided &&
+                record_score(record, ALL_LABS, ALL_STAGES).undecided;
     char *remark = roster_remark(roster, student, i);
-    if (remark)
+    if (remark && (open || student->files[i] == FILE_MISSING || student->files[i] == FILE_TAKEN))
         attention_add(attention, kinds[student->files[i]], student->name, lab, "%s", remark);
     free(remark);
-    if (outcome->undecided)
+    if (outcome->undecided && open)
         attention_add(attention, ATTENTION_UNDECIDED, student->name, lab,
                       "Stage %u could not be judged: %s", outcome->passed + 1,
                       outcome->detail ? outcome->detail : "it has no mark");

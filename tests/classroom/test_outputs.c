@@ -92,12 +92,15 @@ static void overrides_set_a_total_a_lab_or_a_stage(void **state)
     assert_output_has("attention.csv", "The total is 2.5, in place of 3: late; a day");
     assert_output_has("students.csv", "\na,,2.5,3,overridden,yes,");
     assert_output_has("students.csv", "\nc,,1,3,graded,no,");
+    assert_output_lacks("attention.csv", ",undecided,");
+    assert_output_has("attention.csv", ",refused,");
 
     class_grade(mixed_class(), (OutputOptions){0});
     assert_output_has("report", "These scores have no overrides, though an earlier run had.");
-    class_grade(mixed_class(),
-                (OutputOptions){.overrides = scratch_file("o.csv", "student,score,label\na,25")});
+    class_grade(mixed_class(), (OutputOptions){.overrides = scratch_file(
+                                                   "o.csv", "student,score,label\na,25\nf,1")});
     assert_output_lacks("report", "no overrides");
+    assert_output_lacks("attention.csv", ",refused,");
     assert_output_has("attention.csv", "An override gives 25 points, where the most is 3.");
 }
 

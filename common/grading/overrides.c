@@ -20,6 +20,15 @@ static const char *cell(const Sheet *sheet, const char *headings)
     return row_text(&sheet->row, row_find(&sheet->header, headings));
 }
 
+/* A table of numbers with gaps may be saved with "2.0" for 2. To free. */
+static char *whole_cell(const Sheet *sheet, const char *headings)
+{
+    char *text = xstrdup(cell(sheet, headings));
+    if (fnmatch("+([0-9])[.,]+(0)", text, FNM_EXTMATCH) == 0)
+        text[strcspn(text, ".,")] = '\0';
+    return text;
+}
+
 static Student *read_student(Sheet *sheet, const Roster *roster)
 {
     const char *name = cell(sheet, "student");
@@ -46,29 +55,29 @@ static void read_late(Sheet *sheet, Student *student)
 
 static int read_lab(Sheet *sheet, const Settings *settings)
 {
-    const char *word = cell(sheet, "lab");
-    if (!*word)
-        return ALL_LABS;
+    char *word = whole_cell(sheet, "lab");
+    int lab = ALL_LABS;
     for (int i = 0; i < SETTINGS_MAX_LABS && settings->labs[i].lab; i++)
-        if (lab_is_named(settings->labs[i].lab, word))
-            return i;
-    sheet_fail(sheet, "there is no lab '%s'. Give its number, or nothing for the total.", word);
-    return ALL_LABS;
+        lab = lab_is_named(settings->labs[i].lab, word) ? i : lab;
+    if (*word && lab == ALL_LABS)
+        sheet_fail(sheet, "there is no lab '%s'. Give its number, or nothing for the total.", word);
+    free(word);
+    return lab;
 }
 
 static int read_stage(Sheet *sheet, const Settings *settings, int lab)
 {
-    const char *word = cell(sheet, "stage");
-    if (!*word)
-        return ALL_STAGES;
+    char *word = whole_cell(sheet, "stage");
     char *end;
     unsigned long stage = strtoul(word, &end, 10);
-    if (lab == ALL_LABS)
+    if (*word && lab == ALL_LABS)
         sheet_fail(sheet, "stage %s is of no lab. Give its lab in a column named lab.", word);
-    else if (*end || stage < 1 || stage > lab_stage_count(settings->labs[lab].lab))
+    else if (*word && (*end || stage < 1 || stage > lab_stage_count(settings->labs[lab].lab)))
         sheet_fail(sheet, "%s has stages 1 to %u, and no stage '%s'.",
                    settings->labs[lab].lab->name, lab_stage_count(settings->labs[lab].lab), word);
-    return (int)(stage % (LAB_MAX_STAGES + 1)) - 1;
+    int index = *word && !sheet->fault ? (int)stage - 1 : ALL_STAGES;
+    free(word);
+    return index;
 }
 
 static void read_row(Sheet *sheet, Roster *roster, Overrides *overrides)

@@ -258,6 +258,15 @@ static char *trim(char *text)
     return text + strspn(text, " \t");
 }
 
+static char *unquote(char *text)
+{
+    size_t length = strlen(text);
+    if (length < 2 || !strchr("\"'", *text) || text[length - 1] != *text)
+        return text;
+    text[length - 1] = '\0';
+    return trim(text + 1);
+}
+
 static char *note_line(Reader *reader, const struct Key *key, unsigned lab)
 {
     unsigned *seen = &reader->seen[key - keys][lab];
@@ -286,6 +295,7 @@ static char *read_line(Reader *reader, char *line)
     char *labs = trim(strsep(&value, "="));
     if (!value)
         return xformat("'%s' has no '='. A line reads NAME = VALUE, as in labs = 0-3.", labs);
+    value = unquote(trim(value));
     const char *name = strsep(&labs, " \t");
     const struct Key *key = keys;
     while (key < keys + COUNT_OF(keys) && strcasecmp(key->name, name) != 0)
@@ -298,9 +308,9 @@ static char *read_line(Reader *reader, char *line)
     if ((labs != NULL) != reader->particular)
         return NULL;
     if (!key->set)
-        return set_for_labs(reader, key, labs ? labs : "all", trim(value));
+        return set_for_labs(reader, key, labs ? labs : "all", value);
     char *fault = note_line(reader, key, 0);
-    return fault ? fault : key->set(reader->settings, trim(value));
+    return fault ? fault : key->set(reader->settings, value);
 }
 
 static char *read_lines(Reader *reader, const char *path, const char *text)

@@ -80,12 +80,12 @@ static void a_name_stays_text(void **state)
 static void overrides_set_a_total_a_lab_or_a_stage(void **state)
 {
     (void)state;
-    const char *overrides =
-        scratch_file("o.csv", "\xef\xbb\xbfRegrades\r\n\r\n"
-                              "Student;Lab;Stage;Score;Late;Reason\r\n"
-                              "A;;;2,5;yes;\"late; a day\"\r\n"
-                              "b;global_tree;2;0.5\r\nd;1;;3\r\nc;0;;9;yes\r\ngone;0;;9\r\n;;;\r\n"
-                              "g;;;;;to look at\r\n");
+    const char *overrides = scratch_file(
+        "o.csv", "\xef\xbb\xbfRegrades\r\n\r\n"
+                 "Student;Lab;Stage;Score;Late;Reason\r\n"
+                 "A;;;2,5;yes;\"late; a day\"\r\n"
+                 "b;global_tree;2.0;0.5\r\nd;1,0;;3\r\nc;0;;9;yes\r\ngone;0;;9\r\n;;;\r\n"
+                 "g;;;;;to look at\r\n");
     class_grade(mixed_class(), (OutputOptions){.overrides = overrides});
     assert_output("grades.csv", HEADER "a,2.5,3,1,1,1\nb,1.5,3,1,0.5,0\nc,1,3,1,0,0\nd,3,3,1,,\n"
                                        "e,0,3,0,0,0\nf,,3,,,\ng,0,3,0,0,0\n");

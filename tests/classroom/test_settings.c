@@ -37,7 +37,7 @@ static void a_labs_own_line_wins_wherever_it_stands(void **state)
     assert_int_equal(settings_total(&settings), 750);
     assert_null(settings_choose(&settings, "0-1"));
     assert_int_equal(settings_total(&settings), 2750);
-    assert_null(load("labs = 0,1\npoints 0 = 0.5,2\npoints 1 = 1,2,3"));
+    assert_null(load("labs = \"0,1\"\npoints 0 = 0.5,2\npoints 1 = 1,2,3"));
     assert_int_equal(settings_total(&settings), 850);
 }
 

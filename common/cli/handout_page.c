@@ -101,6 +101,24 @@ static void copy_fence(Rewrite *rewrite, const char *block)
             text_append(&rewrite->out, line, (size_t)(next_line(line) - line));
 }
 
+static bool ends_sentence(const char *at)
+{
+    return at[0] == '.' && strchr(" \n", at[1]);
+}
+
+/* Cuts a sentence that offers hints from a paragraph that has others before it. */
+static void cut_offer_of_hints(char *block)
+{
+    char *start = *block == '|' ? NULL : strstr(block, "`./synclab hint`");
+    char *end = start;
+    while (start && start > block && !ends_sentence(start))
+        start--;
+    while (end && *end && !ends_sentence(end))
+        end++;
+    if (start && start > block && *end)
+        memmove(start, end, strlen(end) + 1);
+}
+
 static bool is_left_out(const Rewrite *rewrite, const char *block)
 {
     if (is_hint(block))
@@ -121,6 +139,8 @@ char *handout_page(const char *markdown, const char *tree, const char *name, boo
     for (const char *at = markdown, *end; *at; at = end) {
         end = block_end(at, hints);
         char *block = xformat("%.*s", (int)(end - at), at);
+        if (!hints && !is_fence(block))
+            cut_offer_of_hints(block);
         if (is_fence(block))
             copy_fence(&rewrite, block);
         else if (is_blank(block) ? !ends_in_blank_line(&rewrite.out)

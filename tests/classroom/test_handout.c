@@ -108,14 +108,14 @@ static void a_page_loses_only_what_is_not_there(void **state)
 {
     (void)state;
     scratch_file("out/labs/here.md", "");
-    char *page =
-        handout_page("A [live](here.md#x), a [dead\nlink](gone.md), ![a figure](gone.svg),\n"
-                     "[a site](https://example.org) and `f[i](x)`.\n\n"
-                     "| [Here](here.md) | [a](gone.md) |\n| [Gone](gone.md) | b |\n\n"
-                     "<details><summary>Stage 1, hint 1</summary>\n\nSecret.\n\n</details>\n"
-                     "<details><summary>More</summary>\n\nKept.\n\n</details>\n\n"
-                     "```c\ntable[i](x);\n\n\n```\n\nSee\n[it](../solutions/README.md).\n",
-                     scratch_path("out"), "labs/page.md", false);
+    char *page = handout_page(
+        "A [live](here.md#x), a [dead\nlink](gone.md), ![a figure](gone.svg),\n"
+        "[a site](https://example.org) and `f[i](x)`. If stuck,\nrun `./synclab hint`.\n\n"
+        "| [Here](here.md) | [a](gone.md) |\n| [Gone](gone.md) | b |\n\n"
+        "<details><summary>Stage 1, hint 1</summary>\n\nSecret.\n\n</details>\n"
+        "<details><summary>More</summary>\n\nKept.\n\n</details>\n\n"
+        "```c\ntable[i](x);\n\n\n```\n\nSee\n[it](../solutions/README.md).\n",
+        scratch_path("out"), "labs/page.md", false);
     assert_string_equal(page, "A [live](here.md#x), a dead\nlink, a figure,\n"
                               "[a site](https://example.org) and `f[i](x)`.\n\n"
                               "| [Here](here.md) | a |\n\n"

@@ -474,9 +474,13 @@ void draw_flow(Figure *figure, const Trace *survey, const char *lead)
     DataFlow flow = data_flow_of(survey);
     Layout layout = layout_whole(&flow);
     size_t rows = rows_to_draw(&layout);
-    if (layout.spots.count > MOST_SPOTS)
+    // The way to one wrong value has no shape worth a crowd, but its last steps matter.
+    bool crowded = layout.spots.count > (flow.wrong ? MOST_SPOTS / 2 : MOST_SPOTS);
+    if (crowded)
         add_outline(figure, &flow, lead);
-    else if (rows && !add_whole(figure, &flow, &layout, lead, false))
+    if (crowded && flow.wrong)
+        add_close_up(figure, &flow, &layout, layout.rows.count);
+    if (!crowded && rows && !add_whole(figure, &flow, &layout, lead, false))
         add_close_up(figure, &flow, &layout, rows);
     layout_free(&layout);
     data_flow_free(&flow);

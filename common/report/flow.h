@@ -79,7 +79,7 @@ static inline bool node_is_global(const Node *node)
     return node->event->array && node->event->array->space == SIM_SPACE_GLOBAL;
 }
 
-/** Adds the whole flow, and a close-up if that has no room for values; or else its outline. `lead`
+/** Adds the whole flow, or the outline of a crowded one, and a close-up where that helps. `lead`
  * starts the caption. */
 void draw_flow(Figure *figure, const Trace *survey, const char *lead);
 

@@ -29,7 +29,7 @@ enum {
 typedef struct {
     View *view;
     const DataFlow *flow;
-    const Layout *layout;
+    const FlowLayout *layout;
     size_t rows;
     int plot;
     bool boxed[MOST_ROWS], all_boxed;
@@ -399,7 +399,7 @@ static void draw_key(const Sheet *sheet)
 }
 
 /* Returns whether all values are shown. */
-static bool draw_layout(View *view, const DataFlow *flow, const Layout *layout, size_t rows,
+static bool draw_layout(View *view, const DataFlow *flow, const FlowLayout *layout, size_t rows,
                         int widest)
 {
     Sheet sheet = {view, flow, layout, rows};
@@ -413,9 +413,9 @@ static bool draw_layout(View *view, const DataFlow *flow, const Layout *layout, 
     return sheet.all_boxed;
 }
 
-static void add_close_up(Figure *figure, const DataFlow *flow, const Layout *whole, size_t rows)
+static void add_close_up(Figure *figure, const DataFlow *flow, const FlowLayout *whole, size_t rows)
 {
-    Layout layout = layout_close_up(flow, whole, rows);
+    FlowLayout layout = layout_close_up(flow, whole, rows);
     if (layout.rows.count > 1) {
         View view = {xstrdup("Close up, with values")};
         draw_layout(&view, flow, &layout, layout.rows.count, 2 * WIDEST_PLOT);
@@ -427,7 +427,7 @@ static void add_close_up(Figure *figure, const DataFlow *flow, const Layout *who
 }
 
 /* So that a drawing ends with a whole launch, if one fits. */
-static size_t rows_to_draw(const Layout *layout)
+static size_t rows_to_draw(const FlowLayout *layout)
 {
     size_t rows = MOST_ROWS;
     if (layout->rows.count <= rows)
@@ -438,8 +438,8 @@ static size_t rows_to_draw(const Layout *layout)
 }
 
 /* Returns whether all values are shown. `is_outline` says which kind of flow it is. */
-static bool add_whole(Figure *figure, const DataFlow *flow, const Layout *layout, const char *lead,
-                      bool is_outline)
+static bool add_whole(Figure *figure, const DataFlow *flow, const FlowLayout *layout,
+                      const char *lead, bool is_outline)
 {
     size_t rows = rows_to_draw(layout);
     if (!rows)
@@ -463,7 +463,7 @@ static bool add_whole(Figure *figure, const DataFlow *flow, const Layout *layout
 static void add_outline(Figure *figure, const DataFlow *flow, const char *lead)
 {
     DataFlow outline = data_flow_outline(flow);
-    Layout layout = layout_whole(&outline);
+    FlowLayout layout = layout_whole(&outline);
     add_whole(figure, &outline, &layout, lead, true);
     layout_free(&layout);
     data_flow_free(&outline);
@@ -472,7 +472,7 @@ static void add_outline(Figure *figure, const DataFlow *flow, const char *lead)
 void draw_flow(Figure *figure, const Trace *survey, const char *lead)
 {
     DataFlow flow = data_flow_of(survey);
-    Layout layout = layout_whole(&flow);
+    FlowLayout layout = layout_whole(&flow);
     size_t rows = rows_to_draw(&layout);
     // The way to one wrong value has no shape worth a crowd, but its last steps matter.
     bool crowded = layout.spots.count > (flow.wrong ? MOST_SPOTS / 2 : MOST_SPOTS);

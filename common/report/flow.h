@@ -60,13 +60,13 @@ typedef struct {
     LIST(Spot) spots;
     LIST(FlowRow) rows;
     const Spot **of_node; ///< by index; NULL for a node that is left out
-} Layout;
+} FlowLayout;
 
 /** All that leads to the wrong value, or if there is none, to the results. */
-Layout layout_whole(const DataFlow *flow);
+FlowLayout layout_whole(const DataFlow *flow);
 /** The last few steps towards the last result in the first `rows` of `whole`. */
-Layout layout_close_up(const DataFlow *flow, const Layout *whole, size_t rows);
-void layout_free(Layout *layout);
+FlowLayout layout_close_up(const DataFlow *flow, const FlowLayout *whole, size_t rows);
+void layout_free(FlowLayout *layout);
 
 /** The index of a node's `nth` parent. */
 static inline size_t flow_parent(const DataFlow *flow, const Node *node, size_t nth)

@@ -79,7 +79,7 @@ static int by_row_and_place(const void *first, const void *second)
                           : COMPARE(a->node, b->node);
 }
 
-static void make_rows(Layout *layout, const DataFlow *flow)
+static void make_rows(FlowLayout *layout, const DataFlow *flow)
 {
     if (!layout->of_node)
         layout->of_node = xcalloc(flow->nodes.count + 1, sizeof(const Spot *));
@@ -118,7 +118,7 @@ static void join_scales(Extent *extents, size_t count, size_t kept, size_t dropp
             extents[i].scale = kept;
 }
 
-static Extent *find_extents(const Layout *layout)
+static Extent *find_extents(const FlowLayout *layout)
 {
     Extent *extents = xcalloc(layout->rows.count + 1, sizeof *extents);
     for (size_t i = 0; i < layout->rows.count; i++) {
@@ -137,7 +137,7 @@ static Extent *find_extents(const Layout *layout)
     return extents;
 }
 
-static void spread(Layout *layout)
+static void spread(FlowLayout *layout)
 {
     Extent *extents = find_extents(layout);
     Ranking indices = {0}, blocks = {0};
@@ -161,9 +161,9 @@ static void spread(Layout *layout)
 }
 
 /* Marks the ancestors of what is marked, down to that depth, and gives each marked node a spot. */
-static Layout gather(const DataFlow *flow, bool *wanted, unsigned least_depth)
+static FlowLayout gather(const DataFlow *flow, bool *wanted, unsigned least_depth)
 {
-    Layout layout = {0};
+    FlowLayout layout = {0};
     for (size_t i = flow->nodes.count; i-- > 0;) {
         const Node *node = &flow->nodes.items[i];
         if (!wanted[i] || node->depth < least_depth)
@@ -205,14 +205,14 @@ static void want_results(const DataFlow *flow, bool *wanted)
     map_free(&seen);
 }
 
-Layout layout_whole(const DataFlow *flow)
+FlowLayout layout_whole(const DataFlow *flow)
 {
     bool *wanted = xcalloc(flow->nodes.count + 1, sizeof *wanted);
     if (flow->wrong && flow->wrong->depth <= MOST_DEPTHS)
         wanted[flow->wrong - flow->nodes.items] = true;
     else
         want_results(flow, wanted);
-    Layout layout = gather(flow, wanted, 0);
+    FlowLayout layout = gather(flow, wanted, 0);
     free(wanted);
     make_rows(&layout, flow);
     spread(&layout);
@@ -222,7 +222,7 @@ Layout layout_whole(const DataFlow *flow)
 
 /* The order of the whole is kept, in even columns, but a lone copy stands under its original.
  * Returns how many columns there are. */
-static size_t even_out(Layout *layout, const DataFlow *flow, const Layout *whole)
+static size_t even_out(FlowLayout *layout, const DataFlow *flow, const FlowLayout *whole)
 {
     Ranking columns = {0};
     Key *keys = xcalloc(layout->spots.count + 1, sizeof *keys);
@@ -243,15 +243,15 @@ static size_t even_out(Layout *layout, const DataFlow *flow, const Layout *whole
     return columns.count;
 }
 
-Layout layout_close_up(const DataFlow *flow, const Layout *whole, size_t rows)
+FlowLayout layout_close_up(const DataFlow *flow, const FlowLayout *whole, size_t rows)
 {
     const FlowRow *last = &whole->rows.items[rows - 1];
     const Node *result = last->spots[last->count - 1].node;
-    Layout best = {0};
+    FlowLayout best = {0};
     for (size_t row = rows; row-- > 0;) {
         bool *wanted = xcalloc(flow->nodes.count, sizeof *wanted);
         wanted[result - flow->nodes.items] = true;
-        Layout layout = gather(flow, wanted, whole->rows.items[row].spots->node->depth);
+        FlowLayout layout = gather(flow, wanted, whole->rows.items[row].spots->node->depth);
         free(wanted);
         bool fits = even_out(&layout, flow, whole) <= CLOSE_UP_COLUMNS &&
                     layout.rows.count <= CLOSE_UP_ROWS;
@@ -263,7 +263,7 @@ Layout layout_close_up(const DataFlow *flow, const Layout *whole, size_t rows)
     return best;
 }
 
-void layout_free(Layout *layout)
+void layout_free(FlowLayout *layout)
 {
     free(layout->spots.items);
     free(layout->rows.items);

@@ -213,11 +213,11 @@ static void keep_one_wait(const Choice *choice)
     }
 }
 
-static void add_skipped(Story *story, Row *skip)
+static void add_skipped(Story *story, StoryRow *skip)
 {
     if (skip->skipped[0] || skip->skipped[1])
         LIST_PUSH(story->rows, *skip);
-    *skip = (Row){ROW_SKIP};
+    *skip = (StoryRow){ROW_SKIP};
 }
 
 /* One event takes no more room than a note that it is left out. */
@@ -242,7 +242,7 @@ static void keep_singles(const Choice *choice, const Event *end)
 static void make_rows(const Choice *choice, const Event *end, const Event *const *unfenced)
 {
     Story *story = choice->story;
-    Row skip = {ROW_SKIP};
+    StoryRow skip = {ROW_SKIP};
     keep_singles(choice, end);
     for (const Event *event = story->launch->events.items; event < end; event++) {
         const Player *player = story_player(story, event);
@@ -253,12 +253,12 @@ static void make_rows(const Choice *choice, const Event *end, const Event *const
         }
         add_skipped(story, &skip);
         if (event == (story->seen ? story->seen : story->second))
-            LIST_PUSH(story->rows, (Row){ROW_GAP});
+            LIST_PUSH(story->rows, (StoryRow){ROW_GAP});
         if (event == unfenced[0])
-            LIST_PUSH(story->rows, (Row){ROW_NO_FENCE, event});
-        LIST_PUSH(story->rows, (Row){ROW_EVENT, event});
+            LIST_PUSH(story->rows, (StoryRow){ROW_NO_FENCE, event});
+        LIST_PUSH(story->rows, (StoryRow){ROW_EVENT, event});
         if (event == unfenced[1])
-            LIST_PUSH(story->rows, (Row){ROW_NO_FENCE, event});
+            LIST_PUSH(story->rows, (StoryRow){ROW_NO_FENCE, event});
     }
     add_skipped(story, &skip);
 }
@@ -335,7 +335,7 @@ Story story_of_sites(const Finding *finding, const TraceLaunch *launch)
         keep_near(&choice, &story.players[i], end - 1, -1, SHOWN_LAST);
     if (end)
         make_rows(&choice, launch->events.items + end, (const Event *[]){NULL, NULL});
-    LIST_PUSH(story.rows, (Row){ROW_SITES});
+    LIST_PUSH(story.rows, (StoryRow){ROW_SITES});
     free(choice.kept);
     return story;
 }

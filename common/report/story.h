@@ -11,7 +11,7 @@ typedef enum {
     ROW_EVENT,
     ROW_SKIP,     ///< events that are left out
     ROW_GAP,      ///< says what lies between the pair
-    ROW_NO_FENCE, ///< where a fence is missing, beside Row::event
+    ROW_NO_FENCE, ///< where a fence is missing, beside StoryRow::event
     ROW_SITES,    ///< each player's site, in the finding's words
 } RowKind;
 
@@ -19,7 +19,7 @@ typedef struct {
     RowKind kind;
     const Event *event;
     unsigned skipped[2]; ///< on each side
-} Row;
+} StoryRow;
 
 typedef struct {
     uint64_t block;
@@ -42,7 +42,7 @@ typedef struct {
     /** Where the pair is lucky: a later read of its line that is not, and the same in a right run.
      */
     const Event *spoilt, *unspoilt;
-    LIST(Row) rows;
+    LIST(StoryRow) rows;
 } Story;
 
 /** A race, as it went in `launch`. `own` is the launch that it was found in, which may be the same.

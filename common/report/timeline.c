@@ -27,7 +27,7 @@ typedef struct {
     const char *tone; /* the class of what concerns the pair */
 } Timeline;
 
-static int row_height(const Row *row)
+static int row_height(const StoryRow *row)
 {
     return row->kind == ROW_SKIP ? 22 : row->kind == ROW_SITES ? 84 : ROW_HEIGHT;
 }
@@ -36,7 +36,8 @@ static int row_height(const Row *row)
 static int event_y(const Story *story, const Event *event)
 {
     int y = ROWS_Y;
-    for (const Row *row = story->rows.items; row < story->rows.items + story->rows.count; row++) {
+    for (const StoryRow *row = story->rows.items; row < story->rows.items + story->rows.count;
+         row++) {
         if (row->kind == ROW_EVENT && row->event == event)
             return y + ROW_HEIGHT / 2;
         y += row_height(row);
@@ -342,7 +343,7 @@ static void draw_gap(const Timeline *timeline, int y)
               (Point){x, y}, words);
 }
 
-static void draw_skip(const Timeline *timeline, const Row *row, int y)
+static void draw_skip(const Timeline *timeline, const StoryRow *row, int y)
 {
     for (unsigned side = 0; side < 2; side++)
         if (row->skipped[side])
@@ -364,7 +365,7 @@ static void draw_site(const Timeline *timeline, unsigned index, int y)
     svg_end_step(view);
 }
 
-static void draw_row(const Timeline *timeline, const Row *row, int y)
+static void draw_row(const Timeline *timeline, const StoryRow *row, int y)
 {
     switch (row->kind) {
     case ROW_SKIP: draw_skip(timeline, row, y); break;
@@ -398,7 +399,8 @@ void draw_timeline(View *view, const Story *story)
     int bottom = event_y(story, NULL) + 6;
     draw_frame(&timeline, bottom);
     int y = ROWS_Y;
-    for (const Row *row = story->rows.items; row < story->rows.items + story->rows.count; row++) {
+    for (const StoryRow *row = story->rows.items; row < story->rows.items + story->rows.count;
+         row++) {
         draw_row(&timeline, row, y + row_height(row) / 2);
         y += row_height(row);
     }

@@ -160,7 +160,7 @@ static size_t additions_in(char *shape, uint64_t last_result)
     Result result =
         judge_program((char *[]){SHAPES, shape, NULL}, false, &(Options){.pictures = true});
     DataFlow flow = data_flow_of(&result.traces.items[0]->trace);
-    Layout layout = layout_whole(&flow);
+    FlowLayout layout = layout_whole(&flow);
     size_t additions = 0;
     for (size_t i = 0; i < layout.spots.count; i++) {
         const Node *node = layout.spots.items[i].node;

@@ -40,7 +40,7 @@ static bool subsumes(const Moment *later, const Moment *earlier)
     return same_class(later, earlier) && can_observe(later, earlier);
 }
 
-static uint32_t unordered(const Visit *visit, Record record)
+static uint32_t unordered(const Visit *visit, AccessRecord record)
 {
     return order_unordered(visit->block, visit->moment.stamp.warp, visit->lane,
                            moment_of(visit->history, record)->stamp, record.lanes);
@@ -72,7 +72,7 @@ static bool is_last_write(const Visit *visit, const Records *records, unsigned p
 /* Returns the lanes of a record that must stay. */
 static uint32_t compare(const Visit *visit, const Records *records, unsigned position)
 {
-    Record record = records->items[position];
+    AccessRecord record = records->items[position];
     const Moment *earlier = moment_of(visit->history, record), *now = &visit->moment;
     bool conflicts = conflict(earlier, now), replaces = subsumes(now, earlier);
     const SimAccess *access = visit->access;
@@ -104,10 +104,10 @@ static void remove_record(Records *records, unsigned position)
 {
     records->count--;
     memmove(&records->items[position], &records->items[position + 1],
-            (records->count - position) * sizeof(Record));
+            (records->count - position) * sizeof(AccessRecord));
 }
 
-static bool is_peer(const Visit *visit, Record record, bool any_line)
+static bool is_peer(const Visit *visit, AccessRecord record, bool any_line)
 {
     const Moment *other = moment_of(visit->history, record), *now = &visit->moment;
     return other->kind == now->kind && same_class(other, now) &&
@@ -172,7 +172,7 @@ static void compare_all(const Visit *visit, Records *records)
     unsigned kept = foreign_reads(visit, records);
     bool after_strong_write = false;
     for (unsigned i = kept; i < records->count; i++) {
-        Record record = records->items[i];
+        AccessRecord record = records->items[i];
         const Moment *earlier = moment_of(visit->history, record);
         uint32_t lanes = compare(visit, records, i);
         bool strong = earlier->strength != SIM_PLAIN;
@@ -191,7 +191,7 @@ static void compare_all(const Visit *visit, Records *records)
     records->count = kept;
 }
 
-void visit_cell(const Visit *visit, Cell *cell)
+void visit_cell(const Visit *visit, ShadowCell *cell)
 {
     Records records;
     cell_read(visit->history, cell, &records);
@@ -203,7 +203,7 @@ void visit_cell(const Visit *visit, Cell *cell)
     /* A read observes only the last lane's write, so strong ones keep a record each. */
     bool apart = visit->moment.kind != SIM_READ && visit->moment.strength != SIM_PLAIN;
     if (!records.count || records.items[records.count - 1].moment != visit->number || apart)
-        records.items[records.count++] = (Record){visit->number, 0};
+        records.items[records.count++] = (AccessRecord){visit->number, 0};
     records.items[records.count - 1].lanes |= 1U << visit->lane;
     if (records.count > MAX_RECORDS)
         make_room(visit, &records);

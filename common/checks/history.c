@@ -16,7 +16,7 @@ void history_init(History *history, size_t *spilled_bytes)
 static void free_spill(History *history, Spill *spill)
 {
     *history->spilled_bytes -=
-        spill->capacity ? sizeof *spill + spill->capacity * sizeof(Record) : 0;
+        spill->capacity ? sizeof *spill + spill->capacity * sizeof(AccessRecord) : 0;
     free(spill->items);
     *spill = (Spill){0};
 }
@@ -31,7 +31,7 @@ void history_forget(History *history)
     if (history->base < BASE_LIMIT)
         return;
     for (size_t i = 0; i < history->pages.count; i++)
-        memset(history->pages.items[i], 0, PAGE_CELLS * sizeof(Cell));
+        memset(history->pages.items[i], 0, PAGE_CELLS * sizeof(ShadowCell));
     memset(history->recent, 0, sizeof history->recent);
     history->base = 1;
 }
@@ -49,14 +49,14 @@ void history_free(History *history)
     free(history->spare_splits.items);
 }
 
-Cell *history_new_page(History *history)
+ShadowCell *history_new_page(History *history)
 {
-    Cell *page = xcalloc(PAGE_CELLS, sizeof *page);
+    ShadowCell *page = xcalloc(PAGE_CELLS, sizeof *page);
     LIST_PUSH(history->pages, page);
     return page;
 }
 
-static bool has_form(const History *history, const Cell *cell, uint32_t form)
+static bool has_form(const History *history, const ShadowCell *cell, uint32_t form)
 {
     return !cell_is_dead(history, cell) && !cell->first.lanes && cell->second.moment == form;
 }
@@ -68,7 +68,7 @@ typedef struct {
     LIST(Moment) kept;
 } Collection;
 
-static void renumber(Collection *collection, Record *record)
+static void renumber(Collection *collection, AccessRecord *record)
 {
     uint32_t flag = record->moment & CELL_STAGGERED;
     uint32_t index = (record->moment & ~CELL_STAGGERED) - collection->history->base;
@@ -82,7 +82,7 @@ static void renumber(Collection *collection, Record *record)
     record->moment = collection->new_number[index] | flag;
 }
 
-static void collect_cell(Collection *collection, Cell *cell)
+static void collect_cell(Collection *collection, ShadowCell *cell)
 {
     History *history = collection->history;
     if (cell_is_dead(history, cell))
@@ -137,18 +137,18 @@ uint32_t history_moment(History *history, const Moment *moment)
     return *recent = history->base + (uint32_t)history->moments.count - 1;
 }
 
-bool cell_is_split(const History *history, const Cell *cell)
+bool cell_is_split(const History *history, const ShadowCell *cell)
 {
     return !cell_is_dead(history, cell) && (cell->first.lanes ? cell->second.moment & CELL_STAGGERED
                                                               : cell->second.moment == FORM_SPLIT);
 }
 
-void cell_read(const History *history, const Cell *cell, Records *records)
+void cell_read(const History *history, const ShadowCell *cell, Records *records)
 {
     if (has_form(history, cell, FORM_SPILLED)) {
         const Spill *spill = &history->spills.items[cell->second.lanes];
         records->count = spill->count;
-        memcpy(records->items, spill->items, spill->count * sizeof(Record));
+        memcpy(records->items, spill->items, spill->count * sizeof(AccessRecord));
         return;
     }
     records->items[0] = cell->first;
@@ -156,20 +156,21 @@ void cell_read(const History *history, const Cell *cell, Records *records)
     records->count = cell_is_dead(history, cell) ? 0 : cell->second.lanes ? 2 : 1;
 }
 
-static Spill *spill_of(History *history, Cell *cell)
+static Spill *spill_of(History *history, ShadowCell *cell)
 {
     if (!has_form(history, cell, FORM_SPILLED)) {
         if (!history->spare_spills.count) {
             LIST_PUSH(history->spare_spills, (uint32_t)history->spills.count);
             LIST_PUSH(history->spills, (Spill){0});
         }
-        *cell = (Cell){{history->base, 0},
-                       {FORM_SPILLED, history->spare_spills.items[--history->spare_spills.count]}};
+        *cell = (ShadowCell){
+            {history->base, 0},
+            {FORM_SPILLED, history->spare_spills.items[--history->spare_spills.count]}};
     }
     return &history->spills.items[cell->second.lanes];
 }
 
-void cell_write(History *history, Cell *cell, const Records *records)
+void cell_write(History *history, ShadowCell *cell, const Records *records)
 {
     if (records->count < 2 ||
         (records->count == 2 && records->items[0].lanes && records->items[1].lanes)) {
@@ -177,22 +178,22 @@ void cell_write(History *history, Cell *cell, const Records *records)
             free_spill(history, spill_of(history, cell));
             LIST_PUSH(history->spare_spills, cell->second.lanes);
         }
-        cell->first = records->count ? records->items[0] : (Record){0};
-        cell->second = records->count == 2 ? records->items[1] : (Record){0};
+        cell->first = records->count ? records->items[0] : (AccessRecord){0};
+        cell->second = records->count == 2 ? records->items[1] : (AccessRecord){0};
         return;
     }
     Spill *spill = spill_of(history, cell);
     if (spill->capacity < records->count) {
         free_spill(history, spill);
         spill->capacity = records->count + records->count / 2;
-        spill->items = xmalloc(spill->capacity * sizeof(Record));
-        *history->spilled_bytes += sizeof *spill + spill->capacity * sizeof(Record);
+        spill->items = xmalloc(spill->capacity * sizeof(AccessRecord));
+        *history->spilled_bytes += sizeof *spill + spill->capacity * sizeof(AccessRecord);
     }
     spill->count = records->count;
-    memcpy(spill->items, records->items, records->count * sizeof(Record));
+    memcpy(spill->items, records->items, records->count * sizeof(AccessRecord));
 }
 
-static Cell staggered(Cell cell, unsigned by)
+static ShadowCell staggered(ShadowCell cell, unsigned by)
 {
     cell.second.moment &= ~CELL_STAGGERED;
     cell.first.lanes <<= by;
@@ -200,7 +201,7 @@ static Cell staggered(Cell cell, unsigned by)
     return cell;
 }
 
-Cell *cell_split(History *history, Cell *cell)
+ShadowCell *cell_split(History *history, ShadowCell *cell)
 {
     if (has_form(history, cell, FORM_SPLIT))
         return history->splits.items[cell->second.lanes].bytes;
@@ -209,33 +210,34 @@ Cell *cell_split(History *history, Cell *cell)
         LIST_PUSH(history->splits, (Split){0});
     }
     uint32_t index = history->spare_splits.items[--history->spare_splits.count];
-    Cell *bytes = history->splits.items[index].bytes;
+    ShadowCell *bytes = history->splits.items[index].bytes;
     bool is_staggered = cell_is_split(history, cell);
     for (unsigned i = 0; i < CELL_BYTES; i++)
-        bytes[i] = cell_is_dead(history, cell) ? (Cell){0} : staggered(*cell, is_staggered ? i : 0);
+        bytes[i] =
+            cell_is_dead(history, cell) ? (ShadowCell){0} : staggered(*cell, is_staggered ? i : 0);
     if (has_form(history, cell, FORM_SPILLED)) {
         Records records;
         cell_read(history, cell, &records);
         for (unsigned i = 1; i < CELL_BYTES; i++) {
-            bytes[i] = (Cell){0};
+            bytes[i] = (ShadowCell){0};
             cell_write(history, &bytes[i], &records);
         }
     }
-    *cell = (Cell){{history->base, 0}, {FORM_SPLIT, index}};
+    *cell = (ShadowCell){{history->base, 0}, {FORM_SPLIT, index}};
     return bytes;
 }
 
-void cell_mend(History *history, Cell *cell)
+void cell_mend(History *history, ShadowCell *cell)
 {
     uint32_t index = cell->second.lanes;
-    const Cell *bytes = history->splits.items[index].bytes;
+    const ShadowCell *bytes = history->splits.items[index].bytes;
     bool equal = bytes[0].first.lanes;
     bool in_turn =
         equal && !((bytes[0].first.lanes | bytes[0].second.lanes) >> (32 - CELL_BYTES + 1));
     for (unsigned i = 1; i < CELL_BYTES; i++) {
-        Cell next = staggered(bytes[0], i);
-        equal &= memcmp(&bytes[i], &bytes[0], sizeof(Cell)) == 0;
-        in_turn &= memcmp(&bytes[i], &next, sizeof(Cell)) == 0;
+        ShadowCell next = staggered(bytes[0], i);
+        equal &= memcmp(&bytes[i], &bytes[0], sizeof(ShadowCell)) == 0;
+        in_turn &= memcmp(&bytes[i], &next, sizeof(ShadowCell)) == 0;
     }
     if (!equal && !in_turn)
         return;

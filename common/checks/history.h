@@ -25,26 +25,26 @@ typedef struct {
 
 typedef struct {
     uint32_t moment, lanes;
-} Record;
+} AccessRecord;
 
 /** Dead if its first moment is. history.c describes the forms that are not cell_is_plain(). */
 typedef struct {
-    Record first, second;
-} Cell;
+    AccessRecord first, second;
+} ShadowCell;
 
 /** A cell's records, oldest first, with room for one more than it keeps. */
 typedef struct {
-    Record items[MAX_RECORDS + 1];
+    AccessRecord items[MAX_RECORDS + 1];
     unsigned count;
 } Records;
 
 typedef struct {
-    Record *items;
+    AccessRecord *items;
     uint32_t count, capacity;
 } Spill;
 
 typedef struct {
-    Cell bytes[CELL_BYTES];
+    ShadowCell bytes[CELL_BYTES];
 } Split;
 
 typedef struct {
@@ -52,7 +52,7 @@ typedef struct {
     LIST(Moment) moments;
     size_t collect_at;
     uint32_t recent[64]; ///< moments, by a hash of what they hold
-    LIST(Cell *) pages;
+    LIST(ShadowCell *) pages;
     LIST(Spill) spills;
     LIST(Split) splits;
     LIST(uint32_t) spare_spills, spare_splits;
@@ -69,31 +69,31 @@ void history_free(History *history);
 
 /** Numbers a moment. Numbers change at any call of this, though never inside one access. */
 uint32_t history_moment(History *history, const Moment *moment);
-Cell *history_new_page(History *history);
+ShadowCell *history_new_page(History *history);
 
-static inline const Moment *moment_of(const History *history, Record record)
+static inline const Moment *moment_of(const History *history, AccessRecord record)
 {
     return &history->moments.items[record.moment - history->base];
 }
 
-static inline bool cell_is_dead(const History *history, const Cell *cell)
+static inline bool cell_is_dead(const History *history, const ShadowCell *cell)
 {
     return cell->first.moment < history->base;
 }
 
 /** Whether a live cell holds its one or two records itself, for all four bytes alike. */
-static inline bool cell_is_plain(const Cell *cell)
+static inline bool cell_is_plain(const ShadowCell *cell)
 {
     return cell->first.lanes && !(cell->second.moment & CELL_STAGGERED);
 }
 
-bool cell_is_split(const History *history, const Cell *cell);
+bool cell_is_split(const History *history, const ShadowCell *cell);
 /** These two are for a cell that is not split. */
-void cell_read(const History *history, const Cell *cell, Records *records);
-void cell_write(History *history, Cell *cell, const Records *records);
+void cell_read(const History *history, const ShadowCell *cell, Records *records);
+void cell_write(History *history, ShadowCell *cell, const Records *records);
 /** The cell's four bytes, which stay where they are until the next call of this. */
-Cell *cell_split(History *history, Cell *cell);
+ShadowCell *cell_split(History *history, ShadowCell *cell);
 /** Makes a split cell whole again, if its bytes are alike. */
-void cell_mend(History *history, Cell *cell);
+void cell_mend(History *history, ShadowCell *cell);
 
 #endif

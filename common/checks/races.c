@@ -41,7 +41,8 @@ static void block_begin(void *self, const SimBlock *block)
         return;
     SharedShadow *shadow = xmalloc(sizeof *shadow);
     history_init(&shadow->history, &races->spilled_bytes);
-    shadow->pages = xcalloc(races->order.launch->shared_bytes / PAGE_BYTES + 1, sizeof(Cell *));
+    shadow->pages =
+        xcalloc(races->order.launch->shared_bytes / PAGE_BYTES + 1, sizeof(ShadowCell *));
     LIST_PUSH(races->shared, shadow);
 }
 
@@ -52,45 +53,45 @@ static void block_end(void *self, const SimBlock *block)
     history_forget(&races->shared.items[block->slot]->history);
 }
 
-static Cell **pages_of(Races *races, const SimObject *object)
+static ShadowCell **pages_of(Races *races, const SimObject *object)
 {
     while (races->objects.count <= object->id)
         LIST_PUSH(races->objects, (ObjectShadow){0});
     ObjectShadow *shadow = &races->objects.items[object->id];
     if (!shadow->pages) {
-        shadow->bytes = (object->size / PAGE_BYTES + 1) * sizeof(Cell *);
+        shadow->bytes = (object->size / PAGE_BYTES + 1) * sizeof(ShadowCell *);
         shadow->pages = xchecked(sparse_alloc(shadow->bytes));
         LIST_PUSH(races->touched, object->id);
     }
     return shadow->pages;
 }
 
-static inline Cell *cell_at(History *history, Cell **pages, uint64_t offset)
+static inline ShadowCell *cell_at(History *history, ShadowCell **pages, uint64_t offset)
 {
-    Cell **page = &pages[offset / PAGE_BYTES];
+    ShadowCell **page = &pages[offset / PAGE_BYTES];
     if (!*page)
         *page = history_new_page(history);
     return &(*page)[offset / CELL_BYTES % PAGE_CELLS];
 }
 
-static void visit_bytes(Visit *visit, Cell *cell, unsigned size)
+static void visit_bytes(Visit *visit, ShadowCell *cell, unsigned size)
 {
-    Cell *bytes = cell_split(visit->history, cell);
+    ShadowCell *bytes = cell_split(visit->history, cell);
     for (unsigned i = 0; i < size; i++, visit->offset++)
         visit_cell(visit, &bytes[visit->offset % CELL_BYTES]);
     cell_mend(visit->history, cell);
 }
 
-static void visit_lane(Visit *visit, Cell **pages, unsigned lane)
+static void visit_lane(Visit *visit, ShadowCell **pages, unsigned lane)
 {
     const SimAccess *access = visit->access;
     unsigned size = access->operation->size;
     visit->lane = lane;
     for (unsigned skip = 0; skip < size; skip += CELL_BYTES) {
         visit->offset = access->offsets[lane] + skip;
-        Cell *cell = cell_at(visit->history, pages, access->base + visit->offset);
+        ShadowCell *cell = cell_at(visit->history, pages, access->base + visit->offset);
         if (size >= CELL_BYTES && cell_is_dead(visit->history, cell))
-            *cell = (Cell){.first = {visit->number, 1U << lane}};
+            *cell = (ShadowCell){.first = {visit->number, 1U << lane}};
         else if (size < CELL_BYTES || cell_is_split(visit->history, cell))
             visit_bytes(visit, cell, size < CELL_BYTES ? size : CELL_BYTES);
         else
@@ -99,7 +100,7 @@ static void visit_lane(Visit *visit, Cell **pages, unsigned lane)
 }
 
 /* Whether a plain access may simply take the place of the only record, which is its own lane's. */
-static bool replaces(const Visit *visit, Record record)
+static bool replaces(const Visit *visit, AccessRecord record)
 {
     const Moment *earlier = moment_of(visit->history, record);
     return level_between(earlier->stamp, visit->moment.stamp) == LEVEL_LANES &&
@@ -108,12 +109,12 @@ static bool replaces(const Visit *visit, Record record)
 
 /* Where only barriers order anything, a plain read of a word that has only been read needs no
  * comparing. It keeps the first reader as its witness, and takes the place of the second. */
-static bool joins_readers(const Visit *visit, Cell *cell, uint32_t bit)
+static bool joins_readers(const Visit *visit, ShadowCell *cell, uint32_t bit)
 {
     const Moment *first = moment_of(visit->history, cell->first), *now = &visit->moment;
     if (first->kind != SIM_READ)
         return false;
-    Record *last = cell->second.moment ? &cell->second : &cell->first;
+    AccessRecord *last = cell->second.moment ? &cell->second : &cell->first;
     if (last->moment == visit->number) {
         last->lanes |= bit;
         return true;
@@ -124,21 +125,21 @@ static bool joins_readers(const Visit *visit, Cell *cell, uint32_t bit)
         level_between(first->stamp, now->stamp) < needed || first->strength != SIM_PLAIN ||
         other->kind != SIM_READ || other->site != now->site || other->strength != SIM_PLAIN)
         return false;
-    cell->second = (Record){visit->number, bit};
+    cell->second = (AccessRecord){visit->number, bit};
     return true;
 }
 
-static void visit_words(Visit *visit, Cell **pages)
+static void visit_words(Visit *visit, ShadowCell **pages)
 {
     const SimAccess *access = visit->access;
     const uint32_t base = visit->history->base, number = visit->number;
     uint32_t replaceable = number;
     for (uint32_t left = access->by.lanes; left;) {
         unsigned lane = sim_take_lane(&left, access->descending);
-        Cell *cell = cell_at(visit->history, pages, access->base + access->offsets[lane]);
+        ShadowCell *cell = cell_at(visit->history, pages, access->base + access->offsets[lane]);
         bool only_mine = cell->first.lanes == 1U << lane && !cell->second.moment;
         if (cell->first.moment < base) {
-            *cell = (Cell){.first = {number, 1U << lane}};
+            *cell = (ShadowCell){.first = {number, 1U << lane}};
         } else if (only_mine &&
                    (cell->first.moment == replaceable || replaces(visit, cell->first))) {
             replaceable = cell->first.moment;
@@ -151,7 +152,7 @@ static void visit_words(Visit *visit, Cell **pages)
 }
 
 /* A release ends the warp's time, and each lane may acquire from the one before it. */
-static void visit_in_turn(Visit *visit, Cell **pages)
+static void visit_in_turn(Visit *visit, ShadowCell **pages)
 {
     const SimAccess *access = visit->access;
     Order *order = &visit->races->order;
@@ -193,7 +194,8 @@ static void access(void *self, const SimAccess *access)
                    (uint32_t)races->signal_clock},
     };
     visit.number = history_moment(visit.history, &visit.moment);
-    Cell **pages = shared ? races->shared.items[slot]->pages : pages_of(races, access->object);
+    ShadowCell **pages =
+        shared ? races->shared.items[slot]->pages : pages_of(races, access->object);
     if (plain && operation->size == CELL_BYTES && !handoff_involves(&races->order, access))
         visit_words(&visit, pages);
     else

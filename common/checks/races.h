@@ -46,11 +46,11 @@ typedef struct {
 
 typedef struct {
     History history;
-    Cell **pages;
+    ShadowCell **pages;
 } SharedShadow;
 
 typedef struct {
-    Cell **pages;
+    ShadowCell **pages;
     size_t bytes;
 } ObjectShadow;
 
@@ -84,7 +84,7 @@ typedef struct {
 } Visit;
 
 /** Reports what the access races with, and records it. The cell must not be split. */
-void visit_cell(const Visit *visit, Cell *cell);
+void visit_cell(const Visit *visit, ShadowCell *cell);
 
 void signals_note_access(Races *races, const SimAccess *access, Stamp stamp);
 void signals_note_fence(Races *races, const SimFence *fence);

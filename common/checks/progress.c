@@ -32,11 +32,11 @@ static void explain_residency(Finding *finding, const SimLaunchInfo *launch, con
     finding->title = xstrdup("deadlock: the running blocks wait for one that cannot start");
     finding->explanation = xformat(
         "Only %" PRIu64 " of the %" PRIu64 " blocks fit on the device at once, and all that are "
-        "running wait. None gives up its place, so %" PRIu64
-        " never start%s; %s would be next. Blocks "
+        "running wait. None gives up its place, so %" PRIu64 " %s; %s would be next. Blocks "
         "start in no set order, so one may wait only for a block that is known to be running: "
         "number them with an atomic ticket as they start, or launch no more than fit.",
-        launch->resident, launch->blocks, stall->unstarted, stall->unstarted == 1 ? "s" : "", next);
+        launch->resident, launch->blocks, stall->unstarted,
+        stall->unstarted == 1 ? "block never starts" : "blocks never start", next);
     free(next);
 }
 

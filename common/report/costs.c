@@ -27,25 +27,25 @@ typedef struct {
 } Topic;
 
 static const Topic topics[] = {
-    {"control",
+    {"control flow",
      {{"instructions", COST_INSTRUCTIONS},
       {"steps", COST_STEPS},
       {"branches", COST_BRANCHES},
       {"divergent", COST_DIVERGENT, SHOW_WASTE},
       {"barriers", COST_BARRIERS},
       {"shuffles", COST_SHUFFLES}}},
-    {"shared",
+    {"shared memory",
      {{"requests", COST_SHARED_REQUESTS},
       {"bank conflicts", COST_CONFLICTS, SHOW_WASTE},
       {"bytes", COST_SHARED_READ, SHOW_SUM, COST_SHARED_WRITTEN},
       {"atomics", COST_SHARED_ATOMICS}}},
-    {"global",
+    {"global memory",
      {{"requests", COST_GLOBAL_REQUESTS},
       {"sectors each", COST_SECTORS, SHOW_RATIO, COST_GLOBAL_REQUESTS},
       {"excess", COST_EXCESS_SECTORS, SHOW_WASTE},
       {"bytes", COST_BYTES_READ, SHOW_SUM, COST_BYTES_WRITTEN},
       {"atomics", COST_GLOBAL_ATOMICS}}},
-    {"signal",
+    {"signals between blocks",
      {{"trips", COST_TRIPS},
       {"words each", COST_TRIP_WORDS, SHOW_RATIO, COST_TRIPS},
       {"words written", COST_SIGNAL_WORDS},
@@ -168,14 +168,15 @@ static size_t lines_ahead(const Table *table, size_t index, size_t enough)
 static void add_headings(Table *table)
 {
     page_newline(table->page);
-    page_add(table->page, INK_BOLD, " %-*s", LABEL_WIDTH - 1, table->topic->title);
+    page_wrap(table->page, 2, INK_BOLD, table->topic->title);
+    page_add(table->page, INK_PLAIN, "%*s", LABEL_WIDTH, "line");
     for (size_t i = 0; i < MAX_COLUMNS; i++) {
         const Column *column = &table->topic->columns[i];
         char *total = cell(column, &table->total);
         if (*total) {
             size_t heading = strlen(column->heading);
             table->widths[i] = 2 + (unsigned)(strlen(total) > heading ? strlen(total) : heading);
-            page_add(table->page, INK_BOLD, "%*s", (int)table->widths[i], column->heading);
+            page_add(table->page, INK_PLAIN, "%*s", (int)table->widths[i], column->heading);
         }
         free(total);
     }

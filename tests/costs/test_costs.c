@@ -129,7 +129,8 @@ static void terminal_has_a_table_for_each_kernel(void **state)
 {
     (void)state;
     assert_contains(patterns.out, "\nstrided_load  patterns.cu\n");
-    assert_contains(patterns.out, " global   requests  sectors each  excess  bytes\n");
+    assert_contains(patterns.out,
+                    "global memory\n    line  requests  sectors each  excess  bytes\n");
     assert_contains(patterns.out,
                     "  2          18.0      28    256  data[WORDS + threadIdx.x] = data[8 *");
     for (const char *line = patterns.out; *line; line += strcspn(line, "\n") + 1)

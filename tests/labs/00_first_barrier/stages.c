@@ -1,20 +1,28 @@
 // Lab 00: one block sums up to 256 ints.
-#include "harness/lab.h"
+#include "common/passes.h"
 
-static void plan_sum(Plan *plan, const Case *input)
+static void plan_one_sum(Plan *plan, const Case *input, uint64_t n)
 {
-    Buffer *values = plan_input(plan, "values", TYPE_I32, input->n);
+    Buffer *values = plan_input(plan, "values", TYPE_I32, n);
     Buffer *sum = plan_output(plan, "sum", TYPE_I32, 1);
-    fill_ints(values, 1, 99);
+    if (input->variant & VARIANT_HUGE)
+        fill_one_huge_value(values);
+    else
+        fill_ints(values, 1, 99);
 
     const int32_t *value = values->data;
     int64_t total = 0;
-    for (uint64_t i = 0; i < input->n; i++)
+    for (uint64_t i = 0; i < n; i++)
         total += value[i];
 
-    PLAN_CALL(plan, arg_buffer(values), arg_int(input->n), arg_buffer(sum));
+    PLAN_CALL(plan, arg_buffer(values), arg_int(n), arg_buffer(sum));
     expect_int(plan, sum, "the sum", total);
     expect_unchanged(plan, values);
+}
+
+static void plan_sums(Plan *plan, const Case *input)
+{
+    plan_sized_calls(plan, input, input->n, plan_one_sum);
 }
 
 static void tree_in_one_block(Budget *budget, const Case *input)
@@ -30,7 +38,7 @@ const Lab lab_00_first_barrier = {
     .name = "00_first_barrier",
     .title = "a first barrier",
     .prototype = "void block_sum(const int *values, int n, int *sum)",
-    .plan = plan_sum,
+    .plan = plan_sums,
     .stages = {{.name = "a missing barrier",
                 .task = "Sum 256 values in one block, with no race.",
                 .cases = CASES({.n = 256}),
@@ -38,6 +46,7 @@ const Lab lab_00_first_barrier = {
                {.name = "fewer elements than threads",
                 .task = "Sum any number of values from 0 to 256.",
                 .cases = CASES({.n = 100}, {.n = 0}, {.n = 1}, {.n = 2}, {.n = 31}, {.n = 32},
-                               {.n = 33}, {.n = 127}, {.n = 128}, {.n = 129}, {.n = 255}),
+                               {.n = 33}, {.n = 127}, {.n = 128}, {.n = 129}, {.n = 255},
+                               {.n = 200, ONE_HUGE_VALUE}, {.n = 64, THREE_CALLS}),
                 .budget = tree_in_one_block}},
 };

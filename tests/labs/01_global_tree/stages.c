@@ -8,7 +8,7 @@ static void plan_one_sum(Plan *plan, const Case *input, uint64_t n)
 {
     Buffer *values = plan_input(plan, "values", TYPE_I32, n);
     Buffer *sum = plan_output(plan, "sum", TYPE_I32, 1);
-    int64_t total = fill_addends(values, input->variant & VARIANT_ONES);
+    int64_t total = fill_addends(values, input->variant);
     PLAN_CALL(plan, arg_buffer(values), arg_int(n), arg_buffer(sum));
     expect_int(plan, sum, "the sum", total);
 }
@@ -34,6 +34,7 @@ static void partial_sums(Budget *budget, const Case *input)
                  "each value to be read once");
     budget_limit(budget, budget->costs.global.written + budget->runtime.copied,
                  bytes / 8 + SPARE_BYTES, "bytes written or copied to global memory", on_chip);
+    budget_scratch(budget, UINT64_MAX, "any amount of scratch"); // only a leak is refused
 }
 
 const Lab lab_01_global_tree = {
@@ -53,13 +54,14 @@ const Lab lab_01_global_tree = {
                {.name = "any length",
                 .task = "Sum any number of values, even none, and stay inside the array.",
                 .cases = CASES({.n = 1000}, {.n = 0}, {.n = 1}, {.n = 2}, {.n = 31}, {.n = 32},
-                               {.n = 33}, {.n = 1023}, {.n = 1025}, {.n = 2049}, {.n = 5003}),
+                               {.n = 33}, {.n = 1023}, {.n = 1025}, {.n = 2049}, {.n = 5003},
+                               {.n = 2000, ONE_HUGE_VALUE}),
                 .gpu_cases = CASES({.n = 100000007}),
                 .budget = across_blocks},
                {.name = "partial sums",
                 .task = "Sum a tile in each block, in at most 5 launches, reading the input once "
                         "and leaving it intact.",
-                .cases = CASES({.n = 1024 * 1024 + 1}),
+                .cases = CASES({.n = 40000, THREE_CALLS}, {.n = 1024 * 1024 + 1}),
                 .gpu_cases = CASES({.n = (1 << 28) + 1}),
                 .budget = partial_sums}},
 };

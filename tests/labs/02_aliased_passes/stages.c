@@ -8,7 +8,7 @@ static void plan_one_sum(Plan *plan, const Case *input, uint64_t n)
 {
     Buffer *values = plan_input(plan, "values", TYPE_I32, n);
     Buffer *sum = plan_output(plan, "sum", TYPE_I32, 1);
-    int64_t total = fill_addends(values, input->variant & VARIANT_ONES);
+    int64_t total = fill_addends(values, input->variant);
     PLAN_CALL(plan, arg_buffer(values), arg_int(n), arg_int(input->block.x), arg_buffer(sum));
     expect_int(plan, sum, "the sum", total);
 }
@@ -64,13 +64,14 @@ const Lab lab_02_aliased_passes = {
     .plan = plan_sums,
     .stages = {{.name = "no aliasing",
                 .task = "Sum in passes, where no block overwrites what another has yet to read.",
-                .cases = CASES({.n = 2000, .block = {32}},
-                               {.n = 513 * 512, .block = {512}, ALL_ONES}, {.n = 0, .block = {32}},
-                               {.n = 1, .block = {32}}, {.n = 31, .block = {32}},
-                               {.n = 32, .block = {32}}, {.n = 33, .block = {32}},
-                               {.n = 1024, .block = {32}}, {.n = 1025, .block = {32}},
-                               {.n = 4097, .block = {64}, THREE_CALLS}, {.n = 511, .block = {512}},
-                               {.n = 3073, .block = {1024}}, {.n = 32769, .block = {32}}),
+                .cases = CASES(
+                    {.n = 2000, .block = {32}}, {.n = 513 * 512, .block = {512}, ALL_ONES},
+                    {.n = 0, .block = {32}}, {.n = 1, .block = {32}}, {.n = 31, .block = {32}},
+                    {.n = 32, .block = {32}}, {.n = 33, .block = {32}}, {.n = 1024, .block = {32}},
+                    {.n = 1025, .block = {32}}, {.n = 4097, .block = {64}, THREE_CALLS},
+                    {.n = 511, .block = {512}}, {.n = 3073, .block = {1024}},
+                    {.n = 32769, .block = {32}}, {.n = 129, .block = {128}},
+                    {.n = 300, .block = {256}}, {.n = 100, .block = {32}, ONE_HUGE_VALUE}),
                 .gpu_cases = CASES({.n = 1 << 20, .block = {512}}, {.n = 1 << 26, .block = {512}}),
                 .budget = in_passes},
                {.name = "two scratch arrays",

@@ -4,6 +4,7 @@
 #include "harness/lab.h"
 
 enum { LEVEL, SQUARE, DARK, BRIGHT, SUMS };
+enum { NOISE, WHITE_AND_BLACK }; // Case::variant
 
 enum {
     WARP = 32,
@@ -54,11 +55,23 @@ static void reference_tiles(const Case *input, const uint8_t *pixel, int32_t *su
     }
 }
 
+/* Each sum is as large as it can be, but for one pixel. That makes the white tile's sum of squares
+ * odd, which no float of its size is. */
+static void fill_white_and_black(const Case *input, uint8_t *pixel)
+{
+    for (uint64_t i = 0; i < input->width * input->height; i++)
+        pixel[i] = i % input->width < input->block.x ? UINT8_MAX : 0;
+    pixel[0]--;
+}
+
 static void plan_one_image(Plan *plan, const Case *input)
 {
     Buffer *image = plan_input(plan, "image", TYPE_U8, input->width * input->height);
     Buffer *sums = plan_output(plan, "sums", TYPE_I32, tile_count(input) * SUMS);
-    fill_ints(image, 0, 255);
+    if (input->variant == WHITE_AND_BLACK)
+        fill_white_and_black(input, image->data);
+    else
+        fill_ints(image, 0, 255);
 
     PLAN_CALL(plan, arg_buffer(image), arg_int(input->width), arg_int(input->height),
               arg_int(input->block.x), arg_int(input->block.y), arg_int(input->block.z),
@@ -150,7 +163,9 @@ const Lab lab_03_tile_sums = {
                     {IMAGE(16, 0, 16, 8, 1)}, {IMAGE(2, 2, 1, 1, 1)}, {IMAGE(5, 4, 3, 2, 1)},
                     {IMAGE(40, 1, 31, 1, 1)}, {IMAGE(11, 3, 11, 3, 1)}, {IMAGE(3, 21, 3, 3, 7)},
                     {IMAGE(13, 5, 13, 5, 1)}, {IMAGE(43, 3, 43, 3, 1)}, {IMAGE(8, 32, 8, 8, 4)},
-                    {IMAGE(19, 27, 19, 27, 1)}, {IMAGE(31, 33, 31, 33, 1)}),
+                    {IMAGE(19, 27, 19, 27, 1)}, {IMAGE(31, 33, 31, 33, 1)},
+                    {IMAGE(64, 32, 32, 32, 1), .variant = WHITE_AND_BLACK,
+                     .note = "a white tile and a black one"}),
                 .gpu_cases = CASES({IMAGE(16384, 16384, 32, 32, 1)}, {IMAGE(4001, 3001, 10, 10, 1)},
                                    {IMAGE(4001, 3001, 7, 3, 2)}),
                 .budget = block_for_each_tile},

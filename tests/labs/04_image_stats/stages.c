@@ -39,8 +39,10 @@ static void plan_one_image(Plan *plan, const Case *input, uint64_t height)
     Buffer *sum = plan_output(plan, "sum", TYPE_I64, 1);
     Buffer *minimum = plan_output(plan, "minimum", TYPE_I32, 1);
     Buffer *maximum = plan_output(plan, "maximum", TYPE_I32, 1);
-    // Of three calls, the lower images have the other sign, so whatever is left behind shows.
-    fill_pixels(plan, pixels, height == input->height ? input->variant : NEGATIVE);
+    if (input->variant & VARIANT_HUGE)
+        fill_one_huge_value(pixels);
+    else // of three calls, the lower images have the other sign, so whatever is left behind shows
+        fill_pixels(plan, pixels, height == input->height ? input->variant : NEGATIVE);
 
     const int32_t *pixel = pixels->data;
     int64_t total = 0;
@@ -93,7 +95,7 @@ const Lab lab_04_image_stats = {
           .task = "Find the sum, minimum and maximum of a small image, whatever its pixels' signs.",
           .cases = CASES(
               {.width = 100, .height = 60}, {.width = 17, .height = 15, ALL_NEGATIVE},
-              {.width = 16, .height = 32, THREE_CALLS},
+              {.width = 16, .height = 32, THREE_CALLS}, {.width = 32, .height = 16, ONE_HUGE_VALUE},
               {.width = 1, .height = 1, .variant = AT_THE_LIMIT, .note = "INT_MAX"},
               {.width = 1, .height = 1, .variant = AT_THE_LIMIT | NEGATIVE, .note = "INT_MIN"}),
           .gpu_cases = CASES({.width = 1920, .height = 1080}),
@@ -101,8 +103,8 @@ const Lab lab_04_image_stats = {
          {.name = "two passes",
           .task = "Take an image of any size in two launches, with a fixed grid and no atomics.",
           .cases = CASES({.width = 273, .height = 257}, {.width = 0, .height = 5},
-                         {.width = 5, .height = 0}, {.width = 4100, .height = 2, ALL_NEGATIVE},
-                         {.width = 2, .height = 4100}),
+                         {.width = 5, .height = 0}, {.width = 9000, .height = 2, ALL_NEGATIVE},
+                         {.width = 2, .height = 9000}, {.width = 70, .height = 130, THREE_CALLS}),
           .gpu_cases = CASES({.width = 3, .height = 1100000}, {.width = 1100000, .height = 3}),
           .budget = two_passes},
          {.name = "past 32 bits",
@@ -115,7 +117,8 @@ const Lab lab_04_image_stats = {
                      .pitch = 120000004,
                      .variant = HUGE_PIXELS | NEGATIVE,
                      .note = "huge negative pixels"},
-                    {.width = 3, .height = 5, .pitch = 4294967300}),
+                    {.width = 3, .height = 5, .pitch = 4294967300},
+                    {.width = 3, .height = 1100, .pitch = 20}),
           .gpu_cases = CASES({.width = 40000,
                               .height = 40000,
                               .pitch = 160256,

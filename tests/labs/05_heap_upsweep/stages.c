@@ -1,7 +1,7 @@
 // Lab 05: the sum of each tile of 256 ints, and in the last stage its exclusive scan too.
-#include "harness/lab.h"
+#include "common/passes.h"
 
-enum { SUM_ONLY, WITH_SCAN }; // Case::variant
+enum { WITH_SCAN = OWN_VARIANT }; // a flag of Case::variant
 
 enum {
     TILE = 256,
@@ -23,8 +23,11 @@ static void plan_one_array(Plan *plan, const Case *input)
     Buffer *values = plan_input(plan, "values", TYPE_I32, input->n);
     Buffer *totals = plan_output(plan, "totals", TYPE_I32, tile_count(input));
     Buffer *prefixes =
-        input->variant == WITH_SCAN ? plan_output(plan, "prefixes", TYPE_I32, input->n) : NULL;
-    fill_ints(values, -100000, 100000);
+        input->variant & WITH_SCAN ? plan_output(plan, "prefixes", TYPE_I32, input->n) : NULL;
+    if (input->variant & VARIANT_HUGE)
+        fill_one_huge_value(values);
+    else
+        fill_ints(values, -100000, 100000);
 
     PLAN_CALL(plan, arg_buffer(values), arg_int(input->n), arg_buffer(totals),
               arg_buffer(prefixes));
@@ -61,7 +64,7 @@ static void few_barriers(Budget *budget, const Case *input)
 {
     tree_in_a_block(budget, input);
     budget_limit(budget, budget->costs.barriers,
-                 input->variant == WITH_SCAN ? SCAN_BARRIERS : SUM_BARRIERS,
+                 input->variant & WITH_SCAN ? SCAN_BARRIERS : SUM_BARRIERS,
                  "barriers that one block passes", "a block-wide barrier only where warps meet");
 }
 
@@ -71,7 +74,7 @@ static void linear_work(Budget *budget, const Case *input)
     const char *request = "a scan that reuses the up-sweep's sums";
     uint64_t tiles = tile_count(input);
     few_barriers(budget, input);
-    if (input->variant != WITH_SCAN || !tiles)
+    if (!(input->variant & WITH_SCAN) || !tiles)
         return;
     budget_limit(budget, (costs->shared.written + costs->global.written) / tiles, SCAN_WRITTEN,
                  "bytes written to shared and global memory for a tile", request);
@@ -90,7 +93,8 @@ const Lab lab_05_heap_upsweep = {
     .plan = plan_heap,
     .stages = {{.name = "bounds",
                 .task = "Sum each tile of 256 values, with no access outside an array.",
-                .cases = CASES({.n = 256}, {.n = 0}, {.n = 1}, {.n = 255}, {.n = 257}),
+                .cases = CASES({.n = 256}, {.n = 0}, {.n = 1}, {.n = 255}, {.n = 257},
+                               {.n = 300, ONE_HUGE_VALUE}),
                 .gpu_cases = CASES({.n = 1 << 20}),
                 .leaves = {{FINDING_RACE, LEVEL_WARPS, CAUSE_NONE},
                            {FINDING_RACE, LEVEL_LANES, CAUSE_NONE},
@@ -110,7 +114,10 @@ const Lab lab_05_heap_upsweep = {
                {.name = "the down-sweep",
                 .task = "Also store each tile's exclusive scan, with at most 10 barriers a block.",
                 .cases = CASES({SCAN(256)}, {SCAN(0)}, {SCAN(1)}, {SCAN(31)}, {SCAN(32)},
-                               {SCAN(33)}, {SCAN(255)}, {SCAN(257)}, {SCAN(1000), .twice = true}),
+                               {SCAN(33)}, {SCAN(255)}, {SCAN(257)}, {SCAN(1000), .twice = true},
+                               {.n = 300,
+                                .variant = WITH_SCAN | VARIANT_HUGE,
+                                .note = "with prefixes, one huge value"}),
                 .gpu_cases = CASES({SCAN(1000003)}, {SCAN(1 << 28)}),
                 .budget = linear_work}},
 };

@@ -2,6 +2,7 @@
 #include "common/speed.h"
 
 enum { SMALL = 1 << 16, LARGE = 1 << 20 }; // the sizes whose costs are graded
+enum { GROWING = SPEED_OWN };              // a flag of Case::variant
 
 enum {
     DIVERGENT_PER_WARP = 4, // the starter has 6, and a compact tree under 1
@@ -13,20 +14,27 @@ enum {
     TREE_ACCESSES = 128,
 };
 
-static void plan_sum(Plan *plan, const Case *input)
+static void plan_one_sum(Plan *plan, const Case *input, uint64_t n)
 {
-    for (int call = 0; call <= input->twice; call++) {
-        uint64_t n = input->n >> call;
-        Buffer *values = plan_skewed_values(plan, input, n);
-        Buffer *sum = plan_output(plan, "sum", TYPE_U32, 1);
-        PLAN_CALL(plan, arg_buffer(values), arg_int(n), arg_buffer(sum));
+    Buffer *values = plan_skewed_values(plan, input, n);
+    Buffer *sum = plan_output(plan, "sum", TYPE_U32, 1);
+    PLAN_CALL(plan, arg_buffer(values), arg_int(n), arg_buffer(sum));
 
-        const uint32_t *value = values->data;
-        uint32_t total = 0;
-        for (uint64_t i = 0; i < n; i++)
-            total += value[i];
-        expect_int(plan, sum, "the sum", total);
-    }
+    const uint32_t *value = values->data;
+    uint32_t total = 0;
+    for (uint64_t i = 0; i < n; i++)
+        total += value[i];
+    expect_int(plan, sum, "the sum", total);
+}
+
+/* A longer call shows scratch that is kept though too small, and a shorter one stale results. */
+static void plan_sums(Plan *plan, const Case *input)
+{
+    if (input->variant & GROWING)
+        plan_one_sum(plan, input, input->n / 2);
+    plan_one_sum(plan, input, input->n);
+    if (input->twice || input->variant & GROWING)
+        plan_one_sum(plan, input, input->n / 2);
 }
 
 /* Budgets go by the warp, so that more values a thread cannot hide a wasteful tree. Warps that have
@@ -99,7 +107,7 @@ const Lab lab_10_fast_reduce = {
     .name = "10_fast_reduce",
     .title = "a fast sum",
     .prototype = "void fast_sum(const unsigned *values, size_t n, unsigned *sum)",
-    .plan = plan_sum,
+    .plan = plan_sums,
     // A grid that is sized to fill the GPU then has many values a thread at the sizes that we run.
     .simulation = {.sm_count = 4},
     .stages =
@@ -119,6 +127,7 @@ const Lab lab_10_fast_reduce = {
          {.name = "many values a thread",
           .task = "Have each thread add up many values before the tree, with coalesced loads.",
           .cases = CASES({.n = 8191}, {.n = 70001, SKEW(3)},
+                         {.n = 20000, .variant = GROWING, .note = "three calls"},
                          {.n = LARGE,
                           .variant = SPEED_GRADED,
                           .simulation = {.lockstep = true},

@@ -2,7 +2,7 @@
 
 #include "common/between_blocks.h"
 
-enum { LARGEST_ADDEND = 999 };
+enum { LARGEST_ADDEND = 999, HUGE_ADDEND = (1 << 30) + 1 };
 
 void plan_sized_calls(Plan *plan, const Case *input, uint64_t size,
                       void (*plan_one)(Plan *plan, const Case *input, uint64_t size))
@@ -15,11 +15,23 @@ void plan_sized_calls(Plan *plan, const Case *input, uint64_t size,
     plan_one(plan, input, size);
 }
 
-int64_t fill_addends(Buffer *values, bool ones)
+/* Only the first value is odd, so its sums are too, and no float of their size is. */
+void fill_one_huge_value(Buffer *values)
+{
+    int32_t *value = values->data;
+    fill_ints(values, -LARGEST_ADDEND, -1);
+    for (uint64_t i = 0; i < values->count; i++)
+        value[i] = i ? 2 * value[i] : HUGE_ADDEND;
+}
+
+int64_t fill_addends(Buffer *values, int variant)
 {
     int64_t fits = INT32_MAX / (int64_t)(values->count + 1);
     int64_t largest = fits < LARGEST_ADDEND ? fits : LARGEST_ADDEND;
-    fill_ints(values, 1, ones ? 1 : largest);
+    if (variant & VARIANT_HUGE)
+        fill_one_huge_value(values);
+    else
+        fill_ints(values, 1, variant & VARIANT_ONES ? 1 : largest);
 
     const int32_t *value = values->data;
     int64_t total = 0;

@@ -95,15 +95,14 @@ void case_run(CaseRun *run, char *const *argv, bool optimised)
     if (run->ran[optimised])
         return;
     run->ran[optimised] = true;
-    bool brief = FIRST_SET(run, brief);
-    if (brief && !optimised)
+    const Stage *stage = &run->lab->stages[run->stage];
+    bool graded = optimised || !stage->optimised, brief = FIRST_SET(run, brief);
+    if (brief && !graded)
         return;
     if (!run->trials.count)
         run->plan = lab_plan(run->lab, run->input, run->options->seed);
 
     size_t first = run->trials.count;
-    const Stage *stage = &run->lab->stages[run->stage];
-    bool graded = optimised || !stage->optimised;
     bool lockstep = (graded && FIRST_SET(run, lockstep)) || is_set(stage->leaves);
     unsigned random = FIRST_SET(run, random);
     for (unsigned i = 0; i <= SIM_LOCKSTEP || random || i < run->options->schedules; i++) {

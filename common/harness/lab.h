@@ -22,7 +22,7 @@
 typedef struct {
     bool lockstep;          ///< also run in lockstep, which alone counts Costs::parallel_steps
     bool overtaking;        ///< also run SIM_OVERTAKING, which takes a look-back all the way
-    bool brief;             ///< for a very large case: no `-G` build, and no descending schedule
+    bool brief;             ///< for a very large case: one build only, and no descending schedule
     unsigned random;        ///< how many random schedules run too
     unsigned sm_count;      ///< with the next, how many blocks fit at once; an H100's by default
     unsigned blocks_per_sm; ///< (an SM's 2048 threads and its shared memory limit that too)

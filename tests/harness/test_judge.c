@@ -188,6 +188,17 @@ static void both_builds_see_the_same_macros(void **state)
     assert_fails(1, FINDING_WRONG_RESULT, "comes out as -1");
 }
 
+static void a_brief_case_runs_once_in_any_stage(void **state)
+{
+    (void)state;
+    for (int optimised = 0; optimised < 2; optimised++) {
+        judge(STAGE(WRITES_NOTHING, .simulation = {.brief = true}, .optimised = optimised),
+              NOTHING_NEW);
+        assert_fails(1, FINDING_WRONG_RESULT, "never written");
+        assert_int_equal(result.cases.items[0].runs.count, 1);
+    }
+}
+
 static void a_sparse_image_reaches_past_32_bits(void **state)
 {
     (void)state;
@@ -215,6 +226,7 @@ int main(void)
         cmocka_unit_test(budgets_reach_back_to_earlier_cases),
         cmocka_unit_test(bits_are_compared_across_schedules),
         cmocka_unit_test(both_builds_see_the_same_macros),
+        cmocka_unit_test(a_brief_case_runs_once_in_any_stage),
         cmocka_unit_test(a_sparse_image_reaches_past_32_bits),
         cmocka_unit_test(what_a_kernel_prints_is_kept_once),
     };

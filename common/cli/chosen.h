@@ -1,5 +1,5 @@
 /** @file
- * The settings that a command's options choose, for `submit` and the instructor's commands.
+ * The settings that a command's options choose.
  */
 #ifndef SYNCLAB_CLI_CHOSEN_H
 #define SYNCLAB_CLI_CHOSEN_H

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/chosen.h"
 #include "cli/cli.h"
 #include "cli/course.h"
 #include "harness/installation.h"
-#include "harness/settings.h"
 #include "report/report.h"
 #include "util/file.h"
 
@@ -104,11 +104,7 @@ static int run_hint(const Command *command, char **argv)
         {"--level", "N", "Show hints 1 to N.", .small = &level, .least = 1, .most = 3},
         {0}};
     const char *word = parse_lab_flags(command, flags, argv);
-    Settings settings;
-    char *fault = settings_load(NULL, course_labs, &settings);
-    if (fault)
-        refuse("%s", fault);
-    if (!settings.hints) {
+    if (!chosen_settings(NULL, NULL)->hints) {
         puts("This course has no hints. Each lesson still lists the tempting fixes.");
         return EXIT_PASS;
     }

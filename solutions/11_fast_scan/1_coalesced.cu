@@ -1,5 +1,4 @@
 // Lab 11: a fast exclusive scan. The lesson is in README.md.
-#include <cuda/atomic>
 
 // A row is a quad of four values for each lane of a warp. A warp takes ROWS rows, end to end.
 enum { THREADS = 128, WARPS = THREADS / 32, ROW = 32 * 4, ROWS = 4, TILE = WARPS * ROWS * ROW };
@@ -14,13 +13,20 @@ __device__ void publish(Link *link, Link status, unsigned sum)
     atomicExch(link, status << 32 | sum);
 }
 
+// This is the relaxed load of cuda::atomic_ref, written in PTX.
+__device__ Link load_link(const Link *link)
+{
+    Link word = 0;
+    asm volatile("ld.relaxed.gpu.u64 %0, [%1];" : "=l"(word) : "l"(link) : "memory");
+    return word;
+}
+
 // Returns the link, once it is not empty.
 __device__ Link wait_for(Link *link)
 {
-    cuda::atomic_ref<Link, cuda::thread_scope_device> atomic_link(*link);
     Link word = 0;
     while (word >> 32 == EMPTY)
-        word = atomic_link.load(cuda::memory_order_relaxed);
+        word = load_link(link);
     return word;
 }
 

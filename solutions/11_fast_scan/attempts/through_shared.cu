@@ -1,5 +1,5 @@
 // passes: 1
-// stage 2: budget says "reads many links at once" at "atomic_link.load"
+// stage 2: budget says "reads many links at once" at "ld.relaxed"
 // The textbook's way to coalesce: 4-byte accesses, and a tile that changes hands in shared memory.
 // from: starter.cu
 // replace: size_t first = (size_t)tile * TILE + threadIdx.x * ITEMS;

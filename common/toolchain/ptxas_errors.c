@@ -73,18 +73,25 @@ static UserLine kernel_line(const char *table, const char *message)
     return row ? read_location(table, row + 1) : (UserLine){0};
 }
 
-/* Adds the lines that hold `keyword`, from line `first` on. In a kernel, a brace in the first
- * column ends the search. */
+/* A prototype, or a kernel on one line, leaves nothing open. */
+static bool opens_kernel(const char *line, size_t length)
+{
+    return memmem(line, length, "__global__", strlen("__global__")) && !memchr(line, ';', length);
+}
+
+/* Adds the lines that hold `keyword` in the kernel that starts at line `kernel`, or with 0, outside
+ * all kernels. A brace in the first column ends a kernel. */
 static void add_declarations(Finding *finding, const char *path, const char *source,
-                             const char *keyword, unsigned first)
+                             const char *keyword, unsigned kernel)
 {
     unsigned number = 1;
+    bool inside = false;
     for (const char *line = source; *line && finding->sites.count < MAX_DECLARATIONS; number++) {
         size_t length = strcspn(line, "\n");
-        if (first && number > first && *line == '}')
-            return;
-        if (number > first && memmem(line, length, keyword, strlen(keyword)))
+        if (inside == (kernel != 0) && memmem(line, length, keyword, strlen(keyword)))
             finding_add_site(finding, path, number, NULL);
+        bool starts = kernel ? number == kernel : opens_kernel(line, length);
+        inside = starts || (inside && *line != '}');
         line += length + (line[length] != '\0');
     }
 }
@@ -123,8 +130,10 @@ static void add_error(const char *message, UserLine place, const char *path, con
         finding_add_site(finding, place.file, place.line, NULL);
     if (strstr(message, "too much shared data")) {
         explain_shared(finding, message);
-        if (place.file && strcmp(place.file, path) == 0)
+        if (place.file && strcmp(place.file, path) == 0) {
             add_declarations(finding, path, source, "__shared__", place.line);
+            add_declarations(finding, path, source, "__shared__", 0); // it may use these too
+        }
     } else if (strstr(message, "too much global constant data")) {
         explain_constant(finding, message);
         add_declarations(finding, path, source, "__constant__", 0);

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "support/support.h"
+#include "util/text.h"
 
 #define LAB_12 SYNCLAB_SOURCE_DIR "/labs/12_streams/"
 
@@ -62,6 +63,35 @@ static void only_the_peers_get_the_other_cub(void **state)
     run_free(&run);
 }
 
+/* Lab 12 stands in for a lab whose peer is CUB, which takes long to compile. */
+static void both_releases_of_cub_are_timed_in_one_run(void **state)
+{
+    (void)state;
+    char *definition = read_text(LAB_12 "lab.c"), *starter = read_text(LAB_12 ".starter");
+    scratch_file("cub/synclab.conf", "");
+    scratch_file("cub/labs/mine/lab.c", definition);
+    scratch_file("cub/labs/mine/mine.cu", starter);
+    scratch_file("cub/labs/mine/peers/CUB.cu", starter);
+    scratch_file("newer/cub/version.cuh", "#define CUB_VERSION 901203\n");
+    scratch_file("newer/string.h", "#error\n");
+    assert_int_equal(chdir(scratch_path("cub")), 0);
+    Run run = run_synclab("bench", "mine", "--size", "1K", "--cub", "../newer", "--json", "-");
+    json_t *document = json_loads(run.out, 0, NULL), *contenders;
+    assert_int_equal(json_unpack(document, "{s:[{s:o}]}", "labs", "contenders", &contenders), 0);
+    assert_int_equal(json_array_size(contenders), 3);
+    assert_contains(why_untimed(contenders, 1, "CUB 9.12.3"), "cannot be built");
+    const char *name = json_string_value(json_object_get(json_array_get(contenders, 2), "name"));
+    assert_true(strncmp(name, "CUB ", 4) == 0 && strcmp(name, "CUB 9.12.3") != 0);
+    char *headings = xformat("x CUB 9.12.3 x %s", name);
+    assert_contains(why_untimed(contenders, 2, name), "could not be set up");
+    assert_contains(run.err, headings);
+    json_decref(document);
+    run_free(&run);
+    free(headings);
+    free(definition);
+    free(starter);
+}
+
 static void assert_bench_of_all(int status, const char *words)
 {
     Run run = run_synclab("bench", "--size", "1K");
@@ -98,6 +128,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(mistakes_are_explained),
         cmocka_unit_test(only_the_peers_get_the_other_cub),
+        cmocka_unit_test(both_releases_of_cub_are_timed_in_one_run),
         cmocka_unit_test(a_starter_is_wrong_only_once_it_is_changed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

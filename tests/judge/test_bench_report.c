@@ -1,5 +1,6 @@
 /* The statistics, and the table, JSON and chart of a made-up bench. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/bench.h"
 #include "support/support.h"
@@ -84,6 +85,19 @@ static void the_table_gives_speeds_and_ratios(void **state)
     assert_contains(page.text.chars, "8.0        3.0        500      0.500      0.200\n");
     assert_contains(page.text.chars, "8.0        3.0        500          -      0.200\n");
     assert_contains(page.text.chars, "not timed: some reason");
+    free(page.text.chars);
+}
+
+static void each_peer_has_a_column(void **state)
+{
+    Bench *bench = *state;
+    Contender *second = &bench->labs.items[0].contenders.items[ROLE_COPY];
+    free(second->name);
+    *second = contender(ROLE_PEER, "A longer name", 4000000, 6);
+    StyledText page = {.width = 100};
+    report_bench(&page, bench, bench->labs.items);
+    assert_non_null(strstr(page.text.chars, "GB/s     x Peer x A longer name x previous\n"));
+    assert_non_null(strstr(page.text.chars, " 500      0.500           0.750\n"));
     free(page.text.chars);
 }
 
@@ -189,6 +203,7 @@ int main(void)
         cmocka_unit_test(quartiles_interpolate),
         cmocka_unit_test(the_median_has_half_of_the_times_on_each_side),
         WITH_BENCH(the_table_gives_speeds_and_ratios),
+        WITH_BENCH(each_peer_has_a_column),
         WITH_BENCH(the_json_has_no_figure_for_what_was_not_timed),
         WITH_BENCH(the_chart_is_to_scale_and_keeps_names_as_text),
         WITH_BENCH(the_verdict_is_about_the_students_file),

@@ -72,7 +72,7 @@ static BenchCommand read_request(const Command *command, char **argv)
         {"--svg", "OUT", "Write the chart to OUT.", .text = &request.svg},
         {"--arch", "ARCH", "Compile for sm_80, say. The default is the GPU's own.",
          .text = &request.arch},
-        {"--cub", "FOLDER", "Measure against the CUB whose headers are in FOLDER.",
+        {"--cub", "FOLDER", "Also measure against the CUB whose headers are in FOLDER.",
          .text = &request.cub},
         {0}};
     request.lab = named_lab(parse_lab_flags(command, flags, argv));

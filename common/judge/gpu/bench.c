@@ -16,6 +16,8 @@
 #include "toolchain/compile.h"
 #include "toolchain/installation.h"
 #include "toolchain/source.h"
+#include "util/interrupt.h"
+#include "util/parallel.h"
 
 static int compare_doubles(const void *a, const void *b)
 {
@@ -63,7 +65,7 @@ const Contender *bench_find(const LabBench *lab, BenchRole role)
     return NULL;
 }
 
-static double speed_over(const Contender *contender, const Contender *other, unsigned index)
+double bench_speed_over(const Contender *contender, const Contender *other, unsigned index)
 {
     return other ? measurement_speed(&contender->at[index]) / measurement_speed(&other->at[index])
                  : NAN;
@@ -71,13 +73,13 @@ static double speed_over(const Contender *contender, const Contender *other, uns
 
 double bench_ratio(const LabBench *lab, const Contender *contender, unsigned index, BenchRole role)
 {
-    return speed_over(contender, bench_find(lab, role), index);
+    return bench_speed_over(contender, bench_find(lab, role), index);
 }
 
 double bench_gain(const LabBench *lab, const Contender *contender, unsigned index)
 {
     bool follows = contender->role == ROLE_SOLUTION && contender != bench_find(lab, ROLE_SOLUTION);
-    return speed_over(contender, follows ? contender - 1 : NULL, index);
+    return bench_speed_over(contender, follows ? contender - 1 : NULL, index);
 }
 
 const Finding *bench_obstacle(const Result *check)
@@ -114,6 +116,26 @@ static void add_folder(LabBench *lab, BenchRole role, char *folder)
 static void add_peers(LabBench *lab)
 {
     add_folder(lab, ROLE_PEER, xformat("%s/peers", lab->lab->folder));
+}
+
+/* The peers get the CUB that the user gave. If one of them is CUB itself, the toolkit's is timed
+ * as well, and the versions tell the two apart. */
+static void use_other_cub(LabBench *lab, const CubHeaders *other)
+{
+    CubHeaders own = cub_headers_find(NULL);
+    for (size_t i = 0, count = lab->contenders.count; i < count; i++) {
+        Contender *peer = &lab->contenders.items[i];
+        if (peer->role != ROLE_PEER)
+            continue;
+        peer->cub_folder = other->folder;
+        if (strcmp(peer->name, "CUB") != 0 || !own.version)
+            continue;
+        free(peer->name);
+        peer->name = xformat("CUB %s", other->version);
+        Contender toolkits = {ROLE_PEER, xformat("CUB %s", own.version), xstrdup(peer->path)};
+        LIST_PUSH(lab->contenders, toolkits);
+    }
+    cub_headers_free(&own);
 }
 
 static void free_contenders(LabBench *lab)
@@ -184,31 +206,55 @@ static void rule_out(Contender *contender, unsigned first, char *reason, bool wr
     free(reason);
 }
 
-/* Returns the program, or NULL with the contender ruled out. */
-static char *build(const Bench *bench, const LabBench *lab, Contender *contender)
+typedef struct {
+    const LabBench *lab;
+    Contender *contender;
+    Unit unit;
+    char *program; ///< NULL if the contender is ruled out
+} ContenderBuild;
+
+static void build_contender(void *item)
 {
-    const Finding *obstacle = contender->role == ROLE_STUDENT ? bench_obstacle(&lab->check) : NULL;
+    ContenderBuild *build = item;
+    Contender *contender = build->contender;
+    const Finding *obstacle =
+        contender->role == ROLE_STUDENT ? bench_obstacle(&build->lab->check) : NULL;
     if (obstacle) {
         rule_out(contender, 0, xformat("the simulator reports \"%s\"", obstacle->title),
                  obstacle->kind != FINDING_UNSUPPORTED);
-        return NULL;
+        return;
     }
     Findings faults = {0};
-    Unit unit = {contender->path, lab_load(lab->lab)->prototype, bench->arch,
-                 .folder = lab_given_folder(lab->lab)};
-    char *cub = bench->cub.folder;
-    Project with_cub = {.folders = {.items = (void *)&cub, .count = 1}};
-    if (cub && contender->role == ROLE_PEER)
-        unit.project = &with_cub;
-    char *program = compile(&unit, BUILD_GPU, &faults);
-    if (!program)
+    Project with_cub = {.folders = {.items = (void *)&contender->cub_folder, .count = 1}};
+    Unit unit = build->unit;
+    unit.project = contender->cub_folder ? &with_cub : NULL;
+    build->program = compile(&unit, BUILD_GPU, &faults);
+    if (!build->program)
         rule_out(contender, 0,
                  xformat("it cannot be built for sm_%u (%s). If the GPU is newer than nvcc, name "
                          "an older one with --arch",
-                         bench->arch, faults.items[0]->title),
+                         unit.arch, faults.items[0]->title),
                  false);
     findings_free(&faults);
-    return program;
+}
+
+/* Side by side, and before anything is timed. */
+static void build_contenders(const Bench *bench, LabBench *lab, char **programs)
+{
+    size_t count = lab->contenders.count;
+    ContenderBuild *builds = xcalloc(count, sizeof *builds);
+    for (size_t i = 0; i < count; i++) {
+        Contender *contender = &lab->contenders.items[i];
+        Unit unit = {contender->path, lab_load(lab->lab)->prototype, bench->arch,
+                     .folder = lab_given_folder(lab->lab)};
+        builds[i] = (ContenderBuild){lab, contender, unit};
+    }
+    sigset_t before = interrupts_defer(); // until every build has tidied up
+    parallel_for(builds, count, sizeof *builds, build_contender);
+    interrupts_resume(&before);
+    for (size_t i = 0; i < count; i++)
+        programs[i] = builds[i].program;
+    free(builds);
 }
 
 /* Each input is read once, and each result written once. Scratch does not count. */
@@ -291,12 +337,13 @@ static bool is_like_a_copy(const LabBench *lab)
 static void time_lab(const Bench *bench, LabBench *lab)
 {
     add_peers(lab);
+    if (bench->cub.folder)
+        use_other_cub(lab, &bench->cub);
     size_t files = lab->contenders.count;
     char **programs = xcalloc(files + 1, sizeof *programs);
-    for (size_t i = 0; i < files; i++) {
-        programs[i] = build(bench, lab, &lab->contenders.items[i]);
+    build_contenders(bench, lab, programs);
+    for (size_t i = 0; i < files; i++)
         programs[files] = programs[i] ? programs[i] : programs[files];
-    }
     if (programs[files] && is_like_a_copy(lab))
         LIST_PUSH(lab->contenders, (Contender){ROLE_COPY, xstrdup("copy")});
     for (unsigned index = 0; index < lab->case_count && programs[files]; index++)

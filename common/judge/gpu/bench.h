@@ -34,7 +34,8 @@ typedef struct {
     char *name; ///< "your file", "2_warp_look_back", "CUB" or "copy"
     char *path; ///< NULL for the copy
     Measurement at[BENCH_MAX_CASES];
-    CostTable costs; ///< in place of times, where there is no GPU
+    CostTable costs;        ///< in place of times, where there is no GPU
+    const char *cub_folder; ///< that it is built with; NULL for the toolkit's CUB
 } Contender;
 
 typedef struct {
@@ -75,11 +76,13 @@ BenchTimes bench_summarise(double *microseconds, unsigned count);
 const Contender *bench_find(const LabBench *lab, BenchRole role);
 /** "GB/s", or the lab's own unit. */
 const char *bench_unit(const LabBench *lab);
-/** In that unit, at the median time, or NaN if it was not timed. So are the next three. */
+/** In that unit, at the median time, or NaN if it was not timed. So are the rest. */
 double measurement_speed(const Measurement *measurement);
 /** The distance between the quartiles, over the median. */
 double measurement_spread(const Measurement *measurement);
-/** A contender's speed on one case, over that of the first with `role`. */
+/** A contender's speed on one case, over that of `other`, which may be NULL. */
+double bench_speed_over(const Contender *contender, const Contender *other, unsigned index);
+/** The same, over that of the first with `role`. */
 double bench_ratio(const LabBench *lab, const Contender *contender, unsigned index, BenchRole role);
 /** A solution's speed on one case, over that of the solution before it. */
 double bench_gain(const LabBench *lab, const Contender *contender, unsigned index);

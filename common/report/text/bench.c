@@ -40,12 +40,19 @@ static Ink add_name(StyledText *page, const Contender *contender)
     return ink;
 }
 
-static void add_cell(StyledText *page, Ink ink, int decimals, double value)
+static void add_cell(StyledText *page, Ink ink, int width, int decimals, double value)
 {
     if (isfinite(value))
-        styled_add(page, ink, "%*.*f", CELL, decimals, value);
+        styled_add(page, ink, "%*.*f", width, decimals, value);
     else
-        styled_add(page, ink, "%*s", CELL, "-");
+        styled_add(page, ink, "%*s", width, "-");
+}
+
+/* Each peer has a column of ratios, and so has the copy. For other contenders this is 0. */
+static int ratio_width(const Contender *other)
+{
+    int needed = (int)(strlen(" x ") + strlen(other->name));
+    return other->role < ROLE_PEER ? 0 : needed > CELL ? needed : CELL;
 }
 
 static void add_times(StyledText *page, const LabBench *lab, const Contender *contender,
@@ -59,15 +66,17 @@ static void add_times(StyledText *page, const LabBench *lab, const Contender *co
         free(words);
         return;
     }
-    add_cell(page, ink, 1, measurement->times.median);
-    add_cell(page, ink, 1, 100 * measurement_spread(measurement));
+    add_cell(page, ink, CELL, 1, measurement->times.median);
+    add_cell(page, ink, CELL, 1, 100 * measurement_spread(measurement));
     double speed = measurement_speed(measurement);
-    add_cell(page, ink, bench_decimals(speed), speed);
-    for (BenchRole role = ROLE_PEER; role <= ROLE_COPY; role++)
-        if (bench_find(lab, role))
-            add_cell(page, ink, 3, bench_ratio(lab, contender, index, role));
+    add_cell(page, ink, CELL, bench_decimals(speed), speed);
+    for (size_t i = 0; i < lab->contenders.count; i++) {
+        const Contender *other = &lab->contenders.items[i];
+        if (ratio_width(other))
+            add_cell(page, ink, ratio_width(other), 3, bench_speed_over(contender, other, index));
+    }
     if (isfinite(bench_gain(lab, contender, index)))
-        add_cell(page, ink, 3, bench_gain(lab, contender, index));
+        add_cell(page, ink, CELL, 3, bench_gain(lab, contender, index));
     styled_newline(page);
 }
 
@@ -76,12 +85,11 @@ static void add_headings(StyledText *page, const LabBench *lab)
     styled_tab(page, NAME_WIDTH);
     styled_add(page, INK_BOLD, "%*s%*s%*s", CELL, "time, us", CELL, "spread, %", CELL,
                bench_unit(lab));
-    for (BenchRole role = ROLE_PEER; role <= ROLE_COPY; role++) {
-        const Contender *other = bench_find(lab, role);
-        char *heading = other ? xformat("x %s", other->name) : NULL;
-        if (heading)
-            styled_add(page, INK_BOLD, " %*s", CELL - 1, heading);
-        free(heading);
+    for (size_t i = 0; i < lab->contenders.count; i++) {
+        const Contender *other = &lab->contenders.items[i];
+        int room = ratio_width(other) - (int)strlen(other->name);
+        if (ratio_width(other))
+            styled_add(page, INK_BOLD, "%*s%s", room, "x ", other->name);
     }
     if (bench_find(lab, ROLE_SOLUTION))
         styled_add(page, INK_BOLD, "%*s", CELL, "x previous");

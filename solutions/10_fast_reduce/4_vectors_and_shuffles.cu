@@ -1,6 +1,6 @@
 // Lab 10: a fast sum. The lesson is in README.md.
 
-enum { THREADS = 512, WARPS = THREADS / 32, ROWS = 2, TILE = ROWS * THREADS * 4 };
+enum { THREADS = 1024, WARPS = THREADS / 32, ROWS = 2, TILE = ROWS * THREADS * 4 };
 
 // Up to this many values are loaded with a hint that they are read once, so that they do not push
 // other data out of the L2 cache. On an H100 the hint slows a longer array down.

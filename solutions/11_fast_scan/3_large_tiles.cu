@@ -1,12 +1,12 @@
 // Lab 11: a fast exclusive scan. The lesson is in README.md.
 
 // A row is a quad of four values for each lane of a warp. A warp takes ROWS rows, end to end.
-enum { THREADS = 128, WARPS = THREADS / 32, ROW = 32 * 4, ROWS = 20, TILE = WARPS * ROWS * ROW };
+enum { THREADS = 128, WARPS = THREADS / 32, ROW = 32 * 4, ROWS = 24, TILE = WARPS * ROWS * ROW };
+enum { BLOCKS_PER_SM = 4 }; // so a thread may have 128 registers
 
 // What a tile hands on to later tiles. It starts as zeroes.
 enum { EMPTY, HAS_TOTAL, HAS_PREFIX };
 typedef unsigned long long Link; // the status in the upper half, and its sum in the lower
-enum { SPACING = 4 };            // links lie this many words apart: one to a 32-byte sector
 
 // The status and the sum arrive together or not at all, so there is nothing for a fence to order.
 __device__ void publish(Link *link, Link status, unsigned sum)
@@ -54,17 +54,17 @@ __device__ unsigned look_back(Link *links, int tile, unsigned total)
 {
     int lane = threadIdx.x;
     if (lane == 0)
-        publish(&links[tile * SPACING], HAS_TOTAL, total);
+        publish(&links[tile], HAS_TOTAL, total);
     unsigned carry = 0, prefixes = 0;
     for (int earlier = tile - 1 - lane; prefixes == 0; earlier -= 32) {
-        Link word = earlier >= 0 ? wait_for(&links[earlier * SPACING]) : (Link)HAS_PREFIX << 32;
+        Link word = earlier >= 0 ? wait_for(&links[earlier]) : (Link)HAS_PREFIX << 32;
         prefixes = __ballot_sync(0xffffffff, word >> 32 == HAS_PREFIX);
         if ((prefixes & ((1u << lane) - 1)) == 0) // no nearer tile's prefix covers this one
             carry += (unsigned)word;
     }
     carry = sum_warp(carry);
     if (lane == 0)
-        publish(&links[tile * SPACING], HAS_PREFIX, carry + total);
+        publish(&links[tile], HAS_PREFIX, carry + total);
     return carry;
 }
 
@@ -112,16 +112,11 @@ __device__ void store_quad(unsigned *sums, size_t i, size_t n, bool whole, uint4
                 sums[i + k] = parts[k];
 }
 
-__global__ void scan_tiles(const unsigned *values, size_t n, unsigned *sums, Link *next_tile,
-                           Link *links)
+// This is inlined, so the compiler makes one copy for whole tiles, with no checks in it.
+__device__ __forceinline__ void scan_tile(const unsigned *values, size_t n, unsigned *sums,
+                                          Link *links, int tile, bool whole)
 {
-    __shared__ int tile;
-    if (threadIdx.x == 0)
-        tile = (int)atomicAdd(next_tile, 1);
-    __syncthreads(); // every thread reads the ticket that thread 0 drew
-
     size_t first = (size_t)tile * TILE + threadIdx.x / 32 * ROWS * ROW + threadIdx.x % 32 * 4;
-    bool whole = (size_t)(tile + 1) * TILE <= n && ((size_t)values | (size_t)sums) % 16 == 0;
     uint4 quads[ROWS];
 #pragma unroll
     for (int row = 0; row < ROWS; row++)
@@ -141,6 +136,29 @@ __global__ void scan_tiles(const unsigned *values, size_t n, unsigned *sums, Lin
     }
 }
 
+// Starts to bring each warp's first eight rows into the L2 cache. A lane asks for 128 bytes.
+__device__ void prefetch(const unsigned *values, size_t n, int tile)
+{
+    size_t i = (size_t)tile * TILE + threadIdx.x / 32 * ROWS * ROW + threadIdx.x % 32 * 32;
+    if (i < n)
+        asm volatile("prefetch.global.L2 [%0];" : : "l"(&values[i]));
+}
+
+__global__ void __launch_bounds__(THREADS, BLOCKS_PER_SM)
+    scan_tiles(const unsigned *values, size_t n, unsigned *sums, Link *next_tile, Link *links)
+{
+    __shared__ int tile;
+    prefetch(values, n, blockIdx.x); // some block will soon draw this tile
+    if (threadIdx.x == 0)
+        tile = (int)atomicAdd(next_tile, 1);
+    __syncthreads(); // every thread reads the ticket that thread 0 drew
+
+    if ((size_t)(tile + 1) * TILE <= n && ((size_t)values | (size_t)sums) % 16 == 0)
+        scan_tile(values, n, sums, links, tile, true);
+    else
+        scan_tile(values, n, sums, links, tile, false);
+}
+
 // Stores values[0] + ... + values[i - 1], modulo 2^32, in sums[i], for each i below n. Either array
 // may start at any element of an allocation. `scratch` is n / 32 + 1024 words of junk. All three
 // are in device memory, and do not overlap.
@@ -150,6 +168,6 @@ void fast_scan(const unsigned *values, size_t n, unsigned *sums, unsigned long l
     if (tiles == 0)
         return;
     // The first word counts the tickets, and the links follow.
-    cudaMemsetAsync(scratch, 0, (1 + tiles) * SPACING * sizeof(Link));
-    scan_tiles<<<tiles, THREADS>>>(values, n, sums, scratch, scratch + SPACING);
+    cudaMemsetAsync(scratch, 0, (1 + tiles) * sizeof(Link));
+    scan_tiles<<<tiles, THREADS>>>(values, n, sums, scratch, scratch + 1);
 }

@@ -1,17 +1,43 @@
 // Lab 13: a histogram. The lesson is in README.md.
 #include <math.h>
 
-enum { BINS = 256, LANES = 32, THREADS = 1024, BLOCKS_PER_SM = 2 };
+enum { BINS = 256, LANES = 32, THREADS = 1024, BLOCKS_PER_SM = 1 };
+enum { AHEAD = 3 }; // a thread loads this many quads before it needs them
 
-// Counts the four bytes of a word.
-__device__ void count_word(unsigned counts[BINS][LANES], int lane, unsigned word)
+// Up to this many quads are loaded with a hint that this is their last use, so that they do not
+// push other data out of the L2 cache. As in lab 10, such a hint slows a longer array down.
+enum { STREAMED = 1 << 24 };
+
+__device__ uint4 load_quad(const uint4 *quads, unsigned i, unsigned quad_count)
 {
-    for (int shift = 0; shift < 32; shift += 8)
-        atomicAdd(&counts[word >> shift & 255][lane], 1);
+    if (i >= quad_count)
+        return uint4{};
+    return quad_count <= STREAMED ? __ldlu(&quads[i]) : quads[i];
 }
 
-__global__ void count_values(const unsigned char *values, size_t n, unsigned *bins)
+// Counts the 16 bytes of a quad.
+__device__ void count_quad(unsigned counts[BINS][LANES], int lane, uint4 quad)
 {
+    unsigned words[4] = {quad.x, quad.y, quad.z, quad.w};
+    for (int k = 0; k < 16; k++)
+        atomicAdd(&counts[words[k / 4] >> k % 4 * 8 & 255][lane], 1);
+}
+
+__global__ void __launch_bounds__(THREADS)
+    count_values(const unsigned char *values, size_t n, unsigned *bins)
+{
+    // A 16-byte load needs a 16-byte boundary. Up to 15 values come before the first whole quad of
+    // words, and up to 15 after the last.
+    size_t head = min(n, -(size_t)values % sizeof(uint4));
+    unsigned quad_count = (n - head) / sizeof(uint4);
+    size_t tail = head + quad_count * sizeof(uint4);
+    const uint4 *quads = (const uint4 *)(values + head);
+
+    unsigned first = blockIdx.x * THREADS + threadIdx.x, stride = gridDim.x * THREADS;
+    uint4 next[AHEAD];
+    for (int k = 0; k < AHEAD; k++)
+        next[k] = load_quad(quads, first + k * stride, quad_count);
+
     // counts[bin][lane] is in bank `lane`, so two lanes of a warp never use the same bank.
     __shared__ unsigned counts[BINS][LANES];
     int lane = threadIdx.x % LANES;
@@ -19,19 +45,14 @@ __global__ void count_values(const unsigned char *values, size_t n, unsigned *bi
         counts[bin][lane] = 0;
     __syncthreads(); // every bin is cleared before any thread adds to it
 
-    // A 16-byte load needs a 16-byte boundary. Up to 15 values come before the first whole quad of
-    // words, and up to 15 after the last.
-    size_t head = min(n, -(size_t)values % sizeof(uint4));
-    size_t quad_count = (n - head) / sizeof(uint4), tail = head + quad_count * sizeof(uint4);
-    const uint4 *quads = (const uint4 *)(values + head);
-
-    size_t first = blockIdx.x * THREADS + threadIdx.x, stride = (size_t)gridDim.x * THREADS;
-    for (size_t i = first; i < quad_count; i += stride) {
-        uint4 quad = quads[i];
-        count_word(counts, lane, quad.x);
-        count_word(counts, lane, quad.y);
-        count_word(counts, lane, quad.z);
-        count_word(counts, lane, quad.w);
+    for (unsigned i = first; i < quad_count; i += AHEAD * stride) {
+#pragma unroll
+        for (int k = 0; k < AHEAD; k++) {
+            uint4 quad = next[k];
+            next[k] = load_quad(quads, i + (k + AHEAD) * stride, quad_count);
+            if (i + k * stride < quad_count)
+                count_quad(counts, lane, quad);
+        }
     }
     if (first < head)
         atomicAdd(&counts[values[first]][lane], 1);

@@ -3,24 +3,35 @@
 
 #define TILE 16
 
-// Starts to copy one element of a matrix to shared memory. Outside the matrix, it stores 0.
-__device__ void load(float *to, const float *matrix, int rows, int columns, int row, int column)
+// Starts to copy the tile whose corner is at (top, left) of a matrix. The whole block calls this.
+__device__ void load(float tile[TILE][TILE], const float *matrix, int rows, int columns, int top,
+                     int left)
 {
-    if (row < rows && column < columns)
-        __pipeline_memcpy_async(to, &matrix[row * columns + column], sizeof(float));
-    else
-        *to = 0;
+    int x = threadIdx.x, y = threadIdx.y;
+    bool aligned = (size_t)matrix % 16 == 0 && columns % 4 == 0;
+
+    if (aligned && top + TILE <= rows && left + TILE <= columns) {
+        // Few wide copies cost less than many narrow ones, so the first threads take 4 floats each.
+        int i = 4 * (y * TILE + x), row = i / TILE, column = i % TILE;
+        if (row < TILE)
+            __pipeline_memcpy_async(&tile[row][column],
+                                    &matrix[(top + row) * columns + left + column], 16);
+    } else if (top + y < rows && left + x < columns) {
+        __pipeline_memcpy_async(&tile[y][x], &matrix[(top + y) * columns + left + x], 4);
+    } else {
+        tile[y][x] = 0;
+    }
 }
 
 __global__ void multiply(const float *a, const float *b, float *c, int m, int k, int n)
 {
-    __shared__ float a_tile[2][TILE][TILE], b_tile[2][TILE][TILE];
-    int x = threadIdx.x, y = threadIdx.y;
-    int row = blockIdx.y * TILE + y, column = blockIdx.x * TILE + x;
+    __shared__ __align__(16) float a_tile[2][TILE][TILE], b_tile[2][TILE][TILE];
+    int x = threadIdx.x, y = threadIdx.y, top = blockIdx.y * TILE, left = blockIdx.x * TILE;
+    int row = top + y, column = left + x;
     float sum = 0;
 
-    load(&a_tile[0][y][x], a, m, k, row, x);
-    load(&b_tile[0][y][x], b, k, n, y, column);
+    load(a_tile[0], a, m, k, top, 0);
+    load(b_tile[0], b, k, n, 0, left);
     __pipeline_commit();
 
     for (int first = 0; first < k; first += TILE) {
@@ -30,8 +41,8 @@ __global__ void multiply(const float *a, const float *b, float *c, int m, int k,
         __syncthreads();          // this pair is loaded, and nobody still reads the other pair
 
         if (first + TILE < k) {
-            load(&a_tile[1 - now][y][x], a, m, k, row, first + TILE + x);
-            load(&b_tile[1 - now][y][x], b, k, n, first + TILE + y, column);
+            load(a_tile[1 - now], a, m, k, top, first + TILE);
+            load(b_tile[1 - now], b, k, n, first + TILE, left);
             __pipeline_commit();
         }
         for (int i = 0; i < TILE; i++)

@@ -3,7 +3,6 @@
 // A row is one value for each lane of a warp. A warp takes ROWS rows, end to end.
 enum { THREADS = 256, WARPS = THREADS / 32, ROWS = 48, TILE = THREADS * ROWS };
 enum { BLOCKS_PER_SM = 4 }; // so a thread may have 64 registers
-enum { SPACING = 8 };       // links lie this many words apart: one to a 32-byte sector
 
 __device__ bool is_odd(unsigned value)
 {
@@ -90,17 +89,17 @@ __device__ unsigned look_back(Link *links, int tile, unsigned total)
 {
     int lane = threadIdx.x;
     if (lane == 0)
-        publish(&links[tile * SPACING], HAS_TOTAL, total);
+        publish(&links[tile], HAS_TOTAL, total);
     unsigned carry = 0, prefixes = 0;
     for (int earlier = tile - 1 - lane; prefixes == 0; earlier -= 32) {
-        Link word = earlier >= 0 ? wait_for(&links[earlier * SPACING]) : HAS_PREFIX;
+        Link word = earlier >= 0 ? wait_for(&links[earlier]) : HAS_PREFIX;
         prefixes = __ballot_sync(0xffffffff, word & HAS_PREFIX);
         if ((prefixes & ((1u << lane) - 1)) == 0) // no nearer tile's prefix covers this one
             carry += word & COUNT_BITS;
     }
     carry = sum_warp(carry);
     if (lane == 0)
-        publish(&links[tile * SPACING], HAS_PREFIX, carry + total);
+        publish(&links[tile], HAS_PREFIX, carry + total);
     return carry;
 }
 
@@ -156,6 +155,6 @@ void keep_odd(const unsigned *values, int n, unsigned *kept, unsigned *count, un
     }
     int tiles = (n + TILE - 1) / TILE;
     // The first word counts the tickets, and the links follow.
-    cudaMemsetAsync(scratch, 0, (1 + tiles) * SPACING * sizeof(Link));
-    pack_odd<<<tiles, THREADS>>>(values, n, kept, count, scratch, scratch + SPACING);
+    cudaMemsetAsync(scratch, 0, (1 + tiles) * sizeof(Link));
+    pack_odd<<<tiles, THREADS>>>(values, n, kept, count, scratch, scratch + 1);
 }

@@ -58,22 +58,31 @@ __device__ void load_rows(const unsigned *keys, int size, unsigned items[ROWS])
 // The extra keys of a short tile count as the largest digit, whose total is never used.
 __global__ void count_digits(const unsigned *keys, int n, unsigned *totals)
 {
-    __shared__ unsigned bins[MOST_PASSES][RADIX];
-    for (int pass = 0; pass < MOST_PASSES; pass++)
-        bins[pass][threadIdx.x] = 0;
+    // Column c of the bins is in bank c, and counts for pass c % MOST_PASSES. The lanes of a warp
+    // take the passes in different orders, so that no two of them use one column at once.
+    __shared__ unsigned bins[RADIX][32];
+    int lane = threadIdx.x % 32;
+    for (int digit = threadIdx.x / 32; digit < RADIX; digit += WARPS)
+        bins[digit][lane] = 0;
     __syncthreads(); // threads add to bins that others cleared
     for (int start = blockIdx.x * TILE; start < n; start += gridDim.x * TILE) {
         unsigned items[ROWS];
         load_rows(keys + start, min(TILE, n - start), items);
 #pragma unroll
         for (int row = 0; row < ROWS; row++)
-            for (int pass = 0; pass < MOST_PASSES; pass++)
-                atomicAdd(&bins[pass][digit_of(items[row], pass)], 1);
+            for (int turn = 0; turn < MOST_PASSES; turn++) {
+                int column = lane ^ turn;
+                atomicAdd(&bins[digit_of(items[row], column % MOST_PASSES)][column], 1);
+            }
     }
     __syncthreads(); // each thread reads bins that others added to
-    for (int pass = 0; pass < MOST_PASSES; pass++)
-        if (bins[pass][threadIdx.x] != 0)
-            atomicAdd(&totals[pass * RADIX + threadIdx.x], bins[pass][threadIdx.x]);
+    for (int pass = 0; pass < MOST_PASSES; pass++) {
+        unsigned total = 0;
+        for (int column = pass; column < 32; column += MOST_PASSES)
+            total += bins[threadIdx.x][(column + MOST_PASSES * lane) % 32];
+        if (total != 0)
+            atomicAdd(&totals[pass * RADIX + threadIdx.x], total);
+    }
 }
 
 // A whole warp calls this for one row. `next` has the warp's next free place for each digit. Lanes

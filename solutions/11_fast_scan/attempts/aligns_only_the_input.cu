@@ -7,5 +7,5 @@
 // from: 3_large_tiles.cu
 // replace: ((size_t)values | (size_t)sums) % 16 == 0
 //    with: ((size_t)values % 16 == 0 || (size_t)values % 16 == (size_t)sums % 16)
-// replace: (1 + tiles) * SPACING
-//    with: (1 + tiles)
+// replace: (1 + tiles) * sizeof(Link)
+//    with: (1 + tiles) * sizeof(unsigned)

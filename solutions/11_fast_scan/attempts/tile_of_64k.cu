@@ -1,7 +1,7 @@
 // passes: 0
 // stage 1: compile-error says "too much static shared memory" at "__shared__ uint4 quads"
 // from: 3_large_tiles.cu
-// replace: ROWS = 20
+// replace: ROWS = 24
 //    with: ROWS = 32
 // replace: quads[row]
 //    with: quads[row][threadIdx.x]

@@ -4,7 +4,7 @@
 // from: 3_large_tiles.cu
 // replace: THREADS = 128
 //    with: THREADS = 256
-// replace: ROWS = 20
+// replace: ROWS = 24
 //    with: ROWS = 30
 // replace: HAS_PREFIX, carry + total
 //    with: HAS_TOTAL, total

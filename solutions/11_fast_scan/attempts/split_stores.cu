@@ -1,9 +1,9 @@
 // passes: all
-// Every 16-byte store is four stores, as nvcc sometimes leaves it, and the links lie side by side.
-// The atomic load is written in C++.
+// Every 16-byte store is four stores, as nvcc sometimes leaves it, and the tiles are as small as
+// stage 3 allows. The atomic load is written in C++.
 // from: 3_large_tiles.cu
-// replace: SPACING = 4
-//    with: SPACING = 1
+// replace: ROWS = 24
+//    with: ROWS = 16
 // replace: if (whole)\n        *(uint4 *)&sums[i] = quad;\n    else
 //    with:
 // replace: enum { EMPTY,

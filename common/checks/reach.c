@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "checks/check.h"
 
@@ -15,18 +16,21 @@ typedef struct {
     const SimSite *site;
     SimBlock block;
     unsigned thread;
-    bool by_last_block;
     char *who, *element, *extent, *launch;
 } Furthest;
 
 typedef struct {
     Furthest read, written;
+    const SimObject *object; /* NULL until a last block writes it */
+    uint64_t last_block_end; /* see reach_of_last_block() */
 } ObjectReach;
 
 struct KernelReach {
     Reporter *reporter;
     LIST(ObjectReach) objects; /* by id */
-    Furthest poll;             /* the latest */
+    Furthest poll;             /* the latest by the block that overtakes */
+    uint64_t first_polled;     /* the address that the latest launch to poll has polled first */
+    bool has_polled, polled_first_again;
     const SimSite *overflow_site;
     char *overflow, *overflow_launch;
 };
@@ -39,7 +43,7 @@ static void forget(Furthest *furthest)
     free(furthest->launch);
 }
 
-static void extend(const KernelReach *reach, Furthest *furthest, const SimAccess *access)
+static void extend(Furthest *furthest, const SimAccess *access)
 {
     uint32_t size = access->operation->size, element = ptx_bits(access->type) / 8;
     element = element && element < size ? element : size;
@@ -53,8 +57,62 @@ static void extend(const KernelReach *reach, Furthest *furthest, const SimAccess
                                 SIM_SPACE_GLOBAL, access->operation->kind != SIM_READ},
                                access->by.site,
                                *access->by.block,
-                               access->by.warp * SIM_LANES + lane,
-                               access->by.block->number + 1 == reach->reporter->launch->blocks};
+                               access->by.warp * SIM_LANES + lane};
+    }
+}
+
+/* The first poll of a launch is for the first link, so a look-back that gets there is complete. */
+static void note_poll(KernelReach *reach, const SimAccess *access)
+{
+    uint64_t start = access->object->address;
+    if (!reach->has_polled) {
+        reach->first_polled = start + access->offsets[sim_first_lane(access->by.lanes)];
+        reach->polled_first_again = false;
+        reach->has_polled = true;
+    }
+    if (access->by.block->number + SIM_OVERTAKERS != reach->reporter->launch->blocks)
+        return;
+    FOR_LANES (lane, access->by.lanes)
+        reach->polled_first_again |= start + access->offsets[lane] == reach->first_polled;
+    forget(&reach->poll);
+    reach->poll = (Furthest){0};
+    extend(&reach->poll, access);
+}
+
+static void note_write(const KernelReach *reach, ObjectReach *object, const SimAccess *access)
+{
+    extend(&object->written, access);
+    if (access->by.block->number + 1 != reach->reporter->launch->blocks)
+        return;
+    FOR_LANES (lane, access->by.lanes) {
+        uint64_t end = access->offsets[lane] + access->operation->size;
+        object->last_block_end = end > object->last_block_end ? end : object->last_block_end;
+    }
+    object->object = access->object;
+}
+
+/* What earlier launches wrote may not be final. */
+static void block_begin(void *self, const SimBlock *block)
+{
+    KernelReach *reach = self;
+    for (size_t i = 0; i < reach->objects.count && !block->number; i++)
+        reach->objects.items[i].last_block_end = 0;
+}
+
+/* A launch that is given a pointer into an object may change it, whether or not its blocks run. */
+static void launch_begin(void *self, const SimLaunchInfo *launch)
+{
+    KernelReach *reach = self;
+    reach->has_polled = false;
+    uint64_t pointer;
+    for (size_t at = 0; at + sizeof pointer <= launch->function->parameter_bytes;
+         at += sizeof pointer) {
+        memcpy(&pointer, (const char *)launch->launch.parameters + at, sizeof pointer);
+        for (size_t i = 0; i < reach->objects.count; i++) {
+            ObjectReach *each = &reach->objects.items[i];
+            if (each->object && pointer - each->object->address <= each->object->size)
+                each->last_block_end = 0;
+        }
     }
 }
 
@@ -66,15 +124,12 @@ static void access(void *self, const SimAccess *access)
     while (reach->objects.count <= access->object->id)
         LIST_PUSH(reach->objects, (ObjectReach){0});
     ObjectReach *object = &reach->objects.items[access->object->id];
-    if (access->polls && access->operation->strength != SIM_PLAIN) {
-        forget(&reach->poll);
-        reach->poll = (Furthest){0};
-        extend(reach, &reach->poll, access);
-    }
+    if (access->polls && access->operation->strength != SIM_PLAIN && !access->changed)
+        note_poll(reach, access);
     if (access->operation->kind != SIM_WRITE)
-        extend(reach, &object->read, access);
+        extend(&object->read, access);
     if (access->operation->kind != SIM_READ)
-        extend(reach, &object->written, access);
+        note_write(reach, object, access);
 }
 
 static void name(const SimLaunchInfo *launch, Furthest *furthest)
@@ -124,7 +179,11 @@ static void destroy(void *self)
 }
 
 const Check reach_check = {sizeof(KernelReach),
-                           {.launch_end = launch_end, .access = access, .overflow = overflow},
+                           {.launch_begin = launch_begin,
+                            .launch_end = launch_end,
+                            .block_begin = block_begin,
+                            .access = access,
+                            .overflow = overflow},
                            destroy};
 
 static void add_line(Finding *finding, const SimSite *site, char *what, const char *launch)
@@ -178,6 +237,9 @@ bool reach_explain_gap(const KernelReach *reach, const SimObject *object, bool w
               "number of blocks with an integer type that is wide enough, and never with a float.");
     finding_explain_more(finding, more);
     free(more);
+    if (written && !reach->overflow)
+        finding_explain_more(finding, "If a scan computes the places, check that it has enough "
+                                      "levels for this size.");
     return true;
 }
 
@@ -202,19 +264,22 @@ bool reach_explain_scratch(const KernelReach *reach, Finding *finding)
 bool reach_explain_polls(const KernelReach *reach, Finding *finding)
 {
     const Furthest *poll = &reach->poll;
-    if (!poll->who || !poll->by_last_block)
+    if (!poll->who)
         return false;
     add_line(finding, poll->site, xformat("%s looks back as far as %s", poll->who, poll->element),
              poll->launch);
     finding_explain_more(
         finding,
-        "Every earlier block has stopped at its first wait, so none has published its prefix yet. "
-        "A look-back must continue until it finds a prefix, however far back that is.");
+        reach->polled_first_again
+            ? "That look-back goes all the way, and the last block then reads its prefix. At this "
+              "size a prefix can be very large. Check that each variable that holds it has enough "
+              "bits, and that it fits in its link beside the status."
+            : "Every earlier block has stopped at its first wait, so none has published its prefix "
+              "yet. A look-back must continue until it finds a prefix, however far back that is.");
     return true;
 }
 
 uint64_t reach_of_last_block(const KernelReach *reach, const SimObject *object)
 {
-    const Furthest *furthest = furthest_in(reach, object, true);
-    return furthest->by_last_block ? furthest->end : 0;
+    return object->id < reach->objects.count ? reach->objects.items[object->id].last_block_end : 0;
 }

@@ -17,11 +17,11 @@ bool reach_explain_gap(const KernelReach *reach, const SimObject *object, bool w
                        Finding *finding);
 /** Kernels have written some scratch memory much further than they have read it. */
 bool reach_explain_scratch(const KernelReach *reach, Finding *finding);
-/** Where the last block's look-back ended. */
+/** Where the look-back of the block that overtakes has ended, and whether that was too soon. */
 bool reach_explain_polls(const KernelReach *reach, Finding *finding);
 
-/** Where the furthest write to the object ends, if the last block of a launch made it, or else 0.
- */
+/** Where the grid's last block's furthest write to the object ends, in the latest launch that ran
+ * blocks. It is 0 if there is none, or if a later launch was given a pointer into the object. */
 uint64_t reach_of_last_block(const KernelReach *reach, const SimObject *object);
 
 #endif

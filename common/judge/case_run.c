@@ -103,6 +103,8 @@ static void add_schedules(CaseRun *run, Trials *trials, char *const *argv, bool 
     }
     if (graded && FIRST_SET(run, overtaking))
         add_trial(run, trials, argv, optimised, (SimSchedule){.order = SIM_OVERTAKING});
+    if (graded && FIRST_SET(run, starving))
+        add_trial(run, trials, argv, optimised, (SimSchedule){.order = SIM_STARVING});
 }
 
 /* Runs the trials of the first case, and of as many more as keep the cores busy. All trials share
@@ -170,6 +172,7 @@ char *circumstance(const SimConfig *config)
     case SIM_DESCENDING: return xstrdup("When high-numbered threads run first");
     case SIM_RANDOM: return xstrdup("When the threads take turns at random");
     case SIM_OVERTAKING: return xstrdup("When the last block overtakes all the others");
+    case SIM_STARVING: return xstrdup("When other warps keep making one warp's atomicCAS fail");
     default: break;
     }
     unsigned blocks = config->sm_count * config->blocks_per_sm;

@@ -9,6 +9,16 @@ bool full_size_is_optimised(const Stage *stage, const Case *input)
     return stage->optimised && input->simulation.single_run;
 }
 
+/* Counting costs by line makes a run several times slower, and only a stage's limits can ask. */
+static bool has_full_size_limit(const Lab *lab)
+{
+    for (const Stage *stage = lab->stages; stage < lab->stages + LAB_MAX_STAGES; stage++)
+        for (size_t i = 0; i < stage->limits.count; i++)
+            if (stage->limits.items[i].full_size)
+                return true;
+    return false;
+}
+
 void full_size_add(FullSizeRuns *runs, const Result *result, unsigned k, const Case *input,
                    char *const *argv)
 {
@@ -24,6 +34,7 @@ void full_size_add(FullSizeRuns *runs, const Result *result, unsigned k, const C
     Trial *trial = driver_add(&runs->trials, &workload, argv,
                               full_size_is_optimised(&result->lab->stages[k], input), schedule);
     trial->config.sim.full_size = true;
+    trial->config.sim.profiles &= has_full_size_limit(result->lab);
     trial->config.sim.step_limit = 0; // it has a limit of its own, which is no failure
 }
 
@@ -33,8 +44,8 @@ static bool counts(const Trial *trial, const Finding *finding)
 {
     if (finding->kind == FINDING_RACE || finding->kind == FINDING_UNINITIALIZED)
         return false;
-    return trial->coverage == SIM_RAN_ALL || finding->kind == FINDING_OUT_OF_BOUNDS ||
-           finding->kind == FINDING_WRONG_RESULT;
+    return trial->coverage == SIM_RAN_ALL || finding->kind == FINDING_WRONG_RESULT ||
+           (finding->kind == FINDING_OUT_OF_BOUNDS && finding->launch);
 }
 
 static void add_findings(const Trial *trial, Findings *findings)
@@ -65,9 +76,8 @@ void full_size_judge(FullSizeRuns *runs, size_t first, Result *result, unsigned 
         const Trial *trial = &runs->trials.items[i];
         Findings own = {0};
         add_findings(trial, &own);
-        LIST_PUSH(result->full_size_cases,
-                  (FullSizeResult){case_label(trial->workload.input), k + 1,
-                                   trial->coverage != SIM_RAN_PART, !own.count});
+        LIST_PUSH(result->full_size_cases, (FullSizeResult){case_label(trial->workload.input),
+                                                            k + 1, trial->compared, !own.count});
         if (!found.count)
             findings_merge(&found, &own);
         findings_free(&own);

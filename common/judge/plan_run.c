@@ -147,27 +147,28 @@ static char *find_fault(Running *running, const Expectation *expectation)
     return fault ? fault : comparison_fault(&comparison);
 }
 
-/* If only the last block ran to its end, only what that block wrote last can be compared. */
+/* If only the last blocks ran to their end, only the last one's furthest write can be compared. */
 static char *find_full_size_fault(Running *running, const Expectation *expectation)
 {
     SimDevice *device = session_device(running->session);
     const Buffer *buffer = expectation->buffer;
     const SimObject *object = running->objects[buffer->index];
-    bool ran_all = sim_coverage(device) == SIM_RAN_ALL;
-    if (!expectation->runs.count)
-        return ran_all ? find_fault(running, expectation) : NULL;
-    if (ran_all)
-        return runs_fault(device, object, expectation, 0, expected_count(expectation));
+    if (sim_coverage(device) == SIM_RAN_ALL) {
+        running->trial->compared = true;
+        return expectation->runs.count
+                   ? runs_fault(device, object, expectation, 0, expected_count(expectation))
+                   : find_fault(running, expectation);
+    }
     uint64_t reached =
         reach_of_last_block(checker_reach(session_checker(running->session)), object);
-    // A look-back that gives up makes a scatter fall short of the end.
-    if (reached <= buffer_row_offset(buffer, 0) ||
-        (reached < object->size && sim_coverage(device) != SIM_RAN_LAST))
+    if (sim_coverage(device) == SIM_RAN_PART || !expectation->runs.count ||
+        reached <= buffer_row_offset(buffer, 0))
         return NULL;
     uint64_t end = buffer->count - (object->size - reached) / element_size(buffer->type);
-    return end <= expected_count(expectation)
-               ? runs_fault(device, object, expectation, end - 1, end)
-               : NULL;
+    if (end > expected_count(expectation))
+        return NULL;
+    running->trial->compared = true;
+    return runs_fault(device, object, expectation, end - 1, end);
 }
 
 static bool make_call(Running *running, size_t index)
@@ -256,7 +257,8 @@ static void explain_full_size(const Running *running)
     finding = trial_add_wrong_result(
         trial, &trial->findings, xstrdup("wrong result at full size"),
         xformat("%s, %s.",
-                overtaken ? "When the last block overtakes all the others" : "At this size",
+                overtaken ? "When the last block but one overtakes all earlier blocks"
+                          : "At this size",
                 trial->fault));
     bool overflowed = reach_explain_overflow(reach, finding);
     if (overtaken)

@@ -43,6 +43,7 @@ typedef struct Trial {
     bool launched;        ///< some kernel began
     bool blocks_polled;   ///< as in sim_blocks_have_polled()
     SimCoverage coverage; ///< of a full-size case
+    bool compared;        ///< some result of a full-size case was compared
     Behaviour behaviour;
     Findings findings;
     /** For each call that returned. A whole program counts as one call, with only `costs` and

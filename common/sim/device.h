@@ -61,6 +61,9 @@ typedef enum {
     /** Ascending, but each warp is held at its first poll until all blocks that fit have got that
      * far. Then the last goes on alone, so it finds none of the others' work finished. */
     SIM_OVERTAKING,
+    /** Ascending, but one warp of block 0 runs each compare-and-swap only after another warp's has
+     * changed a word, or when nothing else can run. So its loop fails as often as it can. */
+    SIM_STARVING,
 } SimOrder;
 
 typedef struct {
@@ -200,11 +203,18 @@ void sim_fill_pattern(SimObject *object, uint64_t offset, uint64_t size, const v
 /** For how many of the range's bytes its first `period` bytes repeat. */
 uint64_t sim_repeating(const SimObject *object, uint64_t offset, uint64_t size, uint64_t period);
 
+/** Under SIM_OVERTAKING, only so many blocks at the grid's end get past their first poll. The first
+ * of them looks all the way back, and publishes the largest prefix that another block reads. */
+enum { SIM_OVERTAKERS = 2 };
+
 typedef enum {
     SIM_RAN_ALL,
-    /** Under SIM_OVERTAKING, each block that polled was stopped there for good, but for the last.
-     */
+    /** Each block that polled was stopped there for good, but for the last SIM_OVERTAKERS. Later
+     * launches ran no blocks. */
     SIM_RAN_LAST,
+    /** Too little of a launch could be skipped, but its last block ran, and needed no other block.
+     * Later launches ran no blocks. */
+    SIM_RAN_LAST_ALONE,
     /** Too little could be skipped. The launch ended as SIM_CANNOT_RUN, with no event to say so. */
     SIM_RAN_PART,
 } SimCoverage;

@@ -85,6 +85,7 @@ typedef struct {
     /** A plain read that the source may not make: see SimConfig::excuses_early_reads. */
     bool excused;
     bool exchanges, compares; ///< an update by `exch`, or by `cas`
+    bool arrives;             ///< an update that is an arrival at an mbarrier
     bool first_guess;         ///< a read that only gives a compare-and-swap loop its first guess
     bool non_coherent; ///< `ld.global.nc`, which nothing orders with a write of the same launch
     bool asynchronous; ///< the read or the write of an asynchronous copy

@@ -23,7 +23,15 @@ static bool has(const Case *input, int flags)
     return (input->variant & flags) == flags;
 }
 
-/* Rising weights make each thread's offer beat the one before, so that the last must try often. */
+/* The first weight is the largest, and after it each offer beats the one before. So the first
+ * thread may have to try once for each. Later weights rise only once a warp, which is quicker to
+ * simulate and still gives one offer for each block of a large grid. */
+static float rising_weight(uint64_t i, uint64_t n)
+{
+    enum { SINGLE_STEPS = 10240 };
+    return (float)(i == 0 ? n : i < SINGLE_STEPS ? i : i / 32 * 32);
+}
+
 static void fill_weights(Plan *plan, Buffer *weights, const Case *input, int call)
 {
     float *weight = weights->data;
@@ -34,7 +42,7 @@ static void fill_weights(Plan *plan, Buffer *weights, const Case *input, int cal
     if (weights->given)
         return;
     for (uint64_t i = 0; has(input, RISING) && i < weights->count; i++)
-        weight[i] = (float)i + weight[i] / 400;
+        weight[i] = rising_weight(i, weights->count);
     for (int k = 0; has(input, TIED) && k < 40; k++)
         weight[plan_random(plan, weights->count)] = 100.5F;
 }
@@ -138,10 +146,11 @@ LAB(.title = "a histogram",
              {.n = 1000, WITH_WEIGHTS}, {.n = 1, WITH_WEIGHTS},
              {.n = 700, .variant = NEGATIVE, .note = "negative weights"},
              {.n = 5000, .variant = TIED, .note = "equal weights", .simulation = {.random = 1}},
-             {.n = 800,
+             {.n = 800, WITH_WEIGHTS, .simulation = {.lockstep = true, .random = 1}},
+             {.n = 65536,
               .variant = RISING,
               .note = "rising weights",
-              .simulation = {.lockstep = true, .random = 1}},
+              .simulation = {.starving = true, .single_run = true, .sm_count = H100_SM_COUNT}},
              {.n = 6011, .twice = true, WITH_WEIGHTS}),
          .gpu_cases = CASES({.n = (1 << 24) + 1, WITH_WEIGHTS}),
          .chosen = {WITH_WEIGHTS},

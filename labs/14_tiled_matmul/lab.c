@@ -100,7 +100,7 @@ LAB(.title = "a tiled matrix product",
          .cases = CASES({"m = 32, k = 512, n = 32", .typical = true,
                          .simulation = {.single_run = true}}),
          .limits = LIMITS(
-             {"one_sided_barriers <= block_barriers / 4 + 2", "one barrier a step", .when = IF_LONG,
+             {"one_sided_barriers <= block_waits / 4 + 2", "one barrier a step", .when = IF_LONG,
               .why = "With two barriers a step, every barrier is of this kind. With one barrier a "
                      "step, a block both reads and loads tiles before nearly every barrier.",
               .advice = "Load each step's tiles into the pair that the previous step does not "

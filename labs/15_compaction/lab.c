@@ -1,7 +1,6 @@
 /* Lab 15: stream compaction, from an atomic counter to a single pass with look-back.
  *
- * The contract ends below 2^30, so that a count fits any likely link. A prefix that overflows its
- * link could not be found at full size, where a stored value must not grow from block to block. */
+ * The contract ends below 2^30, so that a count fits a 32-bit link beside two bits of status. */
 #define LAB_VERSION 1
 #include <synclab/speed.h>
 
@@ -56,10 +55,12 @@ static void plan_compaction(Plan *plan, const Case *input)
     }
 }
 
-/* The last value is odd, and so is the first, or else all but the first. With any order allowed,
- * the odd values are all the same. */
+/* The last value is odd, and so is the first, or else all but the first few. Those few make each
+ * carry 1 more than a round number, so a float rounds it down. With any order allowed, the odd
+ * values are all the same. */
 static void plan_full_size(Plan *plan, const Case *input)
 {
+    enum { FIRST_FEW = 63 };
     Buffer *values = plan_output(plan, "values", TYPE_U32, input->n);
     Buffer *kept = plan_output(plan, "kept", TYPE_U32, input->n);
     Buffer *count = plan_output(plan, "count", TYPE_U32, 1);
@@ -70,8 +71,10 @@ static void plan_full_size(Plan *plan, const Case *input)
     bool dense = input->variant & ALL_ODD;
     int64_t odd = 1 + 2 * (int64_t)plan_random(plan, 499), even = odd + 1;
     int64_t last = input->variant & ANY_ORDER ? odd : odd + 2;
-    uint64_t total = dense ? input->n - 1 : 2;
-    fill_ends(values, dense ? even : odd, dense ? odd : even, last);
+    uint64_t head = dense ? FIRST_FEW : 1, total = dense ? input->n - head : 2;
+    fill_from(values, 0, dense ? even : odd);
+    fill_from(values, head, dense ? odd : even);
+    fill_from(values, input->n - 1, last);
     EXPECT_FROM(plan, kept, 0, odd);
     EXPECT_FROM(plan, kept, total - 1, last);
     expect_only_first(plan, kept, total);
@@ -122,6 +125,12 @@ LAB(.title = "stream compaction",
         {.name = "ballot and population count",
          .task = "Find each value's place in its warp with a ballot, and keep no array of flags.",
          .cases = CASES({.n = 1 << 17, .simulation = {.single_run = true}}),
+         // This needs the largest counts. Stage 2's scan of a flag for each value cannot be
+         // skipped.
+         .full_size_cases = CASES({.n = LARGEST,
+                                   .variant = ALL_ODD,
+                                   .note = "nearly all odd",
+                                   .simulation = {.overtaking = true}}),
          .limits = LIMITS(
              {"bytes_written <= 3 * n + 4 * global_atomics", "no array with a word for each value",
               GRADED,
@@ -140,11 +149,7 @@ LAB(.title = "stream compaction",
          .cases = CASES({.n = 1 << 19,
                          .typical = true,
                          .simulation = {.lockstep = true, .overtaking = true, .single_run = true}}),
-         .full_size_cases = CASES({.n = 1 << 27,
-                                   .variant = ALL_ODD,
-                                   .note = "all but one odd",
-                                   .simulation = {.overtaking = true}},
-                                  {.n = 300ULL * LARGEST_TILE, .simulation = {.single_run = true}}),
+         .full_size_cases = CASES({.n = 300ULL * LARGEST_TILE, .simulation = {.single_run = true}}),
          .gpu_cases = CASES({.n = (1 << 28) + 3, SKEWS(1, 2)},
                             {.n = LARGEST, .variant = ALL_ODD, .note = "all odd"}),
          .limits = LIMITS(

@@ -77,9 +77,9 @@ static void plan_sort(Plan *plan, const Case *input)
     }
 }
 
-/* All keys have the digit 0, so they stay where they are. The last ones differ in their upper bits,
- * and show it if their tile lands too early. The very last place is not compared: a run that is cut
- * short may leave anything there. */
+/* The first key has the largest digit, so it moves to the end, past all that the scans carry. The
+ * others have the digit 0. The last of them differs in its upper bits, and so shows it if its tile
+ * lands too early. */
 static void plan_full_size(Plan *plan, const Case *input)
 {
     uint64_t n = length_of(input);
@@ -90,11 +90,10 @@ static void plan_full_size(Plan *plan, const Case *input)
               arg_buffer(sorted), arg_buffer(scratch));
 
     int64_t usual = RADIX * (1 + (int64_t)plan_random(plan, 99));
-    fill_from(keys, 0, usual);
-    fill_from(keys, n - 2, usual + RADIX);
+    fill_ends(keys, usual + RADIX - 1, usual, usual + RADIX);
     EXPECT_FROM(plan, sorted, 0, usual);
     EXPECT_FROM(plan, sorted, n - 2, usual + RADIX);
-    expect_only_first(plan, sorted, n - 1);
+    EXPECT_FROM(plan, sorted, n - 1, usual + RADIX - 1);
 }
 
 static double keys_sorted(const Case *input)
@@ -134,7 +133,7 @@ LAB(.title = "radix sort",
                         {"n = 8192, bits = 8", ALL_EQUAL},
                         {"n = 16411, bits = 8", SKEWS(1, 2), .twice = true,
                          .simulation = {.sm_count = 2, .blocks_per_sm = 1}}),
-         .full_size_cases = CASES({"n = 16777219, bits = 8", .simulation = {.overtaking = true}}),
+         .full_size_cases = CASES({"n = 1073741823, bits = 8", .simulation = {.overtaking = true}}),
          .gpu_cases = CASES({"bits = 32", .n = (1 << 20) + 1, .twice = true})},
         {.name = "eight bits a pass",
          .task = "Sort by eight bits in each pass, with a histogram for each tile and one scan.",
@@ -157,7 +156,11 @@ LAB(.title = "radix sort",
               .why = "A request is one load, store or atomic by a warp. A thread that goes through "
                      "the keys alone needs more than two for each key. A warp that ranks 32 keys "
                      "at once needs fewer than one.",
-              .advice = "Let the lanes that have the same digit find each other."}),
+              .advice = "Let the lanes that have the same digit find each other."},
+             {"lone_requests < n * passes", "whole warps that rank the keys", GRADED,
+              .why = "If the lanes of a warp take turns, each key needs at least one such request.",
+              .advice = "Let the lanes that have the same digit find each other.",
+              .if_previous_met = true}),
          .optimised = true},
         {.name = "a scatter through shared memory",
          .task = "Sort each tile in shared memory first, so that the stores are coalesced.",

@@ -10,7 +10,7 @@
 #include "util/text.h"
 
 enum { COLUMNS = 40, ROWS = 5, THREADS = 3, CELLS = COLUMNS * ROWS * THREADS, INPUTS = 1 << 14 };
-enum { INPUT, OUTPUT, COUNTERS, ARRAYS, VARIABLES = 5 };
+enum { INPUT, OUTPUT, COUNTERS, ARRAYS, VARIABLES = 5, RISE = 3 };
 static const uint64_t array_bytes[ARRAYS] = {4ULL * INPUTS, 8ULL * (CELLS + THREADS), 16};
 
 typedef struct {
@@ -75,7 +75,7 @@ static void add_comparison(KernelWriter *writer)
 static void add_memory_access(KernelWriter *writer)
 {
     const char *value = any_value(writer);
-    unsigned kind = roll(writer, 6), to = roll(writer, VARIABLES);
+    unsigned kind = roll(writer, 7), to = roll(writer, VARIABLES);
     if (kind <= 1) // the input, which is mostly one value
         EMIT_PTX(writer,
                  "min.u32 %%t, %s, %d;\nmad.wide.u32 %%at, %%t, 4, %%input;\nld.u32 %%t, "
@@ -87,8 +87,27 @@ static void add_memory_access(KernelWriter *writer)
         EMIT_PTX(writer, "ld.u64 %%at, [%%own+-%d];\nmax.u64 %%sum, %%sum, %%at;\n", 8 * THREADS);
     else if (kind == 4)
         EMIT_PTX(writer, "st.local.u32 [spill+%u], %s;\n", 4 * roll(writer, 2), value);
+    else if (kind == 5) // the input's second half, which rises in equal steps but for one
+        EMIT_PTX(
+            writer,
+            "min.u32 %%t, %s, %d;\nmad.wide.u32 %%at, %%t, 4, %%input;\nld.u32 %%v%u, "
+            "[%%at+%d];\nmad.lo.s32 %%t, %%t, %d, %%v%u;\nmad.wide.u32 %%sum, %%t, 5, %%sum;\n",
+            value, INPUTS / 2 - 1, to, 2 * INPUTS, -RISE, to);
     else
         EMIT_PTX(writer, "ld.local.%s %%v%u, [spill];\n", PICK(writer, "u32", "u32", "u8"), to);
+}
+
+// Each thread of the grid's last column goes down through what earlier blocks have stored.
+static void add_look_back(KernelWriter *writer)
+{
+    const char *read = PICK(writer, "ld.u64 %seen, [%at]", "ld.relaxed.gpu.u64 %seen, [%at]",
+                            "atom.add.u64 %seen, [%at], 0", "atom.add.u64 %seen, [%at], 1");
+    unsigned cells = 1 + roll(writer, 2 * THREADS);
+    EMIT_PTX(writer,
+             "setp.ne.s32 %%p, %%x, %d;\n@%%p bra DONE;\nmov.u64 %%at, %%own;\n"
+             "mov.u32 %%t, %%cell;\nBACK:\nsub.s64 %%at, %%at, %u;\nsub.s32 %%t, %%t, %u;\n%s;\n"
+             "add.s64 %%sum, %%sum, %%seen;\nsetp.ge.s32 %%p, %%t, %u;\n@%%p bra BACK;\nDONE:\n",
+             COLUMNS - 1, 8 * cells, cells, read, cells);
 }
 
 static void add_statements(KernelWriter *writer, unsigned depth)
@@ -123,7 +142,7 @@ static Text write_kernel(unsigned seed)
         ".entry kernel(.param .u64 a, .param .u64 b, .param .u64 c)\n{\n"
         ".local .align 8 .b8 spill[8];\n.reg .pred %%p;\n"
         ".reg .b32 %%v<5>, %%i<2>, %%cell, %%x, %%y, %%thread, %%t;\n"
-        ".reg .b64 %%input, %%own, %%counters, %%sum, %%at;\n"
+        ".reg .b64 %%input, %%own, %%counters, %%sum, %%at, %%seen;\n"
         "ld.param.u64 %%input, [a];\nld.param.u64 %%own, [b];\nld.param.u64 %%counters, [c];\n"
         "mov.u32 %%x, %%ctaid.x;\nmov.u32 %%y, %%ctaid.y;\nmov.u32 %%thread, %%tid.x;\n"
         "mad.lo.s32 %%cell, %%y, %d, %%x;\nmad.lo.s32 %%cell, %%cell, %d, %%thread;\n"
@@ -135,6 +154,8 @@ static Text write_kernel(unsigned seed)
                  any_constant(&writer));
     add_statements(&writer, 0);
     add_statements(&writer, 0);
+    if (roll(&writer, 4) == 0)
+        add_look_back(&writer);
     EMIT_PTX(&writer,
              "st.u64 [%%own], %%sum;\nmul.wide.%s %%at, %%v0, 3;\nred.add.u64 [%%counters+8], "
              "%s;\nret;\n}\n",
@@ -165,6 +186,9 @@ static void run(const Text *ptx, unsigned seed, bool full_size, RunSummary *summ
         sim_fill(objects[i], 0, i == INPUT, array_bytes[i]);
     }
     sim_fill(objects[INPUT], 4 * (hash_mix(seed, 2) % CELLS), 9, 4);
+    for (uint32_t i = 0; i < INPUTS / 2; i++)
+        sim_write(objects[INPUT], 2 * INPUTS + 4 * i,
+                  &(uint32_t){i * RISE + (i > hash_mix(seed, 3) % CELLS)}, 4);
     SimStatus status = sim_launch(device, &(SimLaunch){sim_find_kernel(module, "kernel"),
                                                        {COLUMNS, ROWS, 1},
                                                        {THREADS, 1, 1},

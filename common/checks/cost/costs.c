@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "checks/check.h"
+#include "util/map.h"
 
 /* Accesses that all of a warp's lanes made are counted once, and the rest for each lane. */
 typedef struct {
@@ -10,11 +11,15 @@ typedef struct {
     /* Bytes of its asynchronous copies that have not ended: all, and those that are newer than its
      * last read of shared memory. */
     uint64_t copying, newly_copying;
-    bool has_read;
+    /* Those newer ones that an mbarrier's phase has ended, and that it has yet to wait for. */
+    uint64_t newly_copied;
+    /* The mbarrier where it arrived last, unless it has used shared memory since. */
+    const uint8_t *arrived_at;
+    bool has_read, has_stopped;
 } WarpCount;
 
 typedef struct {
-    uint64_t barriers, one_sided_barriers, read;
+    uint64_t barriers, waits, one_sided_barriers, read;
     Traffic phase;         /* in shared memory, since the last barrier */
     const uint8_t *polled; /* the word that one of its threads last waited on */
     WarpCount warps[];
@@ -27,6 +32,7 @@ typedef struct Counter {
     LIST(Traffic) objects;
     LIST(BlockCount *) blocks;
     uint64_t busiest; /* thread of this launch */
+    Map host_words;   /* that this launch's atomics have updated in host memory, to their sizes */
 } Counter;
 
 static size_t block_size(const Counter *counter)
@@ -54,12 +60,23 @@ static void free_blocks(Counter *counter)
         free(counter->blocks.items[--counter->blocks.count]);
 }
 
+/* However often a launch updates a word, that word takes one value to or from the host. */
+static void count_host_words(Counter *counter)
+{
+    for (size_t i = 0; i < counter->host_words.capacity; i++) {
+        counter->costs.host.read += counter->host_words.entries[i].value;
+        counter->costs.host.written += counter->host_words.entries[i].value;
+    }
+    map_free(&counter->host_words);
+}
+
 static void launch_end(void *self, const SimWork *work)
 {
     Counter *counter = self;
     counter->costs.instructions += work->instructions;
     counter->costs.parallel_steps += work->rounds;
     counter->costs.thread_accesses += counter->busiest;
+    count_host_words(counter);
     free_blocks(counter);
 }
 
@@ -82,6 +99,7 @@ static void block_end(void *self, const SimBlock *block)
     const BlockCount *count = counter->blocks.items[block->slot];
     keep_larger(&counter->costs.block_read, count->read);
     keep_larger(&counter->costs.barriers, count->barriers);
+    keep_larger(&counter->costs.block_waits, count->waits);
     keep_larger(&counter->costs.one_sided_barriers, count->one_sided_barriers);
     for (unsigned i = 0; i < counter->reporter->launch->warps; i++) {
         uint32_t most = 0;
@@ -110,26 +128,73 @@ static void end_copy(Costs *costs, WarpCount *warp, uint64_t bytes, bool awaited
     warp->copying -= bytes;
     if (warp->newly_copying <= warp->copying)
         return;
-    costs->stalled_async_bytes +=
-        awaited && warp->has_read ? warp->newly_copying - warp->copying : 0;
+    if (warp->has_read)
+        *(awaited ? &costs->stalled_async_bytes : &warp->newly_copied) +=
+            warp->newly_copying - warp->copying;
     warp->newly_copying = warp->copying;
 }
 
-static void follow_shared(Costs *costs, BlockCount *block, const SimAccess *access, Traffic moved)
+static void end_phase(BlockCount *block)
 {
+    block->waits++;
+    block->one_sided_barriers += !block->phase.written || block->phase.read < block->phase.written;
+    block->phase = (Traffic){0};
+}
+
+static const uint8_t *first_word(const SimAccess *access)
+{
+    return access->data + access->offsets[sim_first_lane(access->by.lanes)];
+}
+
+/* A warp waits at an mbarrier straight after it arrives there. If all the block's warps do so, the
+ * mbarrier stops the block just as `__syncthreads()` does. */
+static void stop_at_mbarrier(Counter *counter, BlockCount *block, WarpCount *warp)
+{
+    WarpCount *end = block->warps + counter->reporter->launch->warps;
+    counter->costs.stalled_async_bytes += warp->newly_copied;
+    warp->newly_copied = 0;
+    for (const WarpCount *other = block->warps; other < end; other++)
+        if (other->arrived_at != warp->arrived_at || other->has_stopped)
+            return;
+    for (WarpCount *other = block->warps; other < end; other++)
+        other->has_stopped = true;
+    end_phase(block);
+}
+
+static void follow_shared(Counter *counter, BlockCount *block, const SimAccess *access,
+                          Traffic moved)
+{
+    const SimOperation *operation = access->operation;
     WarpCount *warp = &block->warps[access->by.warp];
     if (access->ends_copy) {
-        end_copy(costs, warp, moved.written, access->awaited);
-    } else if (access->operation->strength != SIM_ATOMIC) {
+        end_copy(&counter->costs, warp, moved.written, access->awaited);
+    } else if (operation->strength != SIM_ATOMIC) {
         add_traffic(&block->phase, moved);
-        if (access->operation->asynchronous) {
+        warp->arrived_at = NULL;
+        if (operation->asynchronous) {
             warp->copying += moved.written;
             warp->newly_copying += moved.written;
         } else if (moved.read) {
             warp->has_read = true;
-            warp->newly_copying = 0;
+            warp->newly_copying = warp->newly_copied = 0;
         }
+    } else if (operation->arrives && access->changed) {
+        warp->arrived_at = first_word(access);
+        warp->has_stopped = false;
+    } else if (operation->kind == SIM_READ && warp->arrived_at == first_word(access)) {
+        stop_at_mbarrier(counter, block, warp);
     }
+}
+
+static void follow_host(Counter *counter, const SimAccess *access, Traffic moved)
+{
+    if (access->operation->kind != SIM_UPDATE) {
+        add_traffic(&counter->costs.host, moved);
+        return;
+    }
+    FOR_LANES (lane, access->by.lanes)
+        map_set(&counter->host_words, access->object->address + access->offsets[lane],
+                access->operation->size);
 }
 
 /* A block that waits on a word, and then sets that word, has taken a lock and given it back. A
@@ -137,28 +202,37 @@ static void follow_shared(Costs *costs, BlockCount *block, const SimAccess *acce
 static void count_locks(Counter *counter, const SimAccess *access)
 {
     BlockCount *block = counter->blocks.items[access->by.block->slot];
-    const uint8_t *word = access->data + access->offsets[sim_first_lane(access->by.lanes)];
+    const uint8_t *word = first_word(access);
     if (access->polls)
         block->polled = word;
     else if (word == block->polled && access->changed && !access->operation->compares)
         counter->costs.locks++;
 }
 
+/* A `-G` build keeps some temporary constants in global memory, under names with a dollar sign. */
+static bool is_compilers_constant(const SimObject *object)
+{
+    return object->space == SIM_SPACE_GLOBAL && object->variable &&
+           strchr(object->variable->name, '$');
+}
+
 static void access(void *self, const SimAccess *access)
 {
     Counter *counter = self;
     const SimObject *object = access->object;
+    if (access->operation->kind == SIM_READ && is_compilers_constant(object))
+        return;
     bool shared = object->space == SIM_SPACE_SHARED;
     Traffic moved = traffic_of(access);
     add_traffic(shared ? &counter->costs.shared : &counter->costs.global, moved);
     BlockCount *block = counter->blocks.items[access->by.block->slot];
     if (shared) {
-        follow_shared(&counter->costs, block, access, moved);
+        follow_shared(counter, block, access, moved);
     } else {
         add_traffic(object_traffic(counter, object->id), moved);
         counter->costs.async_bytes += access->operation->asynchronous ? moved.read : 0;
-        if (object->host_visible && access->operation->kind != SIM_UPDATE)
-            add_traffic(&counter->costs.host, moved);
+        if (object->host_visible)
+            follow_host(counter, access, moved);
     }
     if (access->operation->kind == SIM_UPDATE)
         *(shared ? &counter->costs.shared_atomics : &counter->costs.global_atomics) +=
@@ -169,6 +243,8 @@ static void access(void *self, const SimAccess *access)
         return;
     if (!shared && access->operation->kind != SIM_WRITE)
         block->read += (uint64_t)sim_count_lanes(access->by.lanes) * access->operation->size;
+    counter->costs.lone_requests +=
+        shared && !(access->by.lanes & (access->by.lanes - 1)) && !access->ends_copy;
     WarpCount *warp = &block->warps[access->by.warp];
     warp->together += access->by.lanes == UINT32_MAX;
     FOR_LANES (lane, access->by.lanes == UINT32_MAX ? 0 : access->by.lanes)
@@ -180,8 +256,7 @@ static void partial_reset(void *self, const SimBlock *block, unsigned barrier)
     (void)barrier;
     BlockCount *count = ((Counter *)self)->blocks.items[block->slot];
     count->barriers++;
-    count->one_sided_barriers += !count->phase.written || count->phase.read < count->phase.written;
-    count->phase = (Traffic){0};
+    end_phase(count);
 }
 
 static void barrier(void *self, const SimBarrier *barrier)
@@ -206,6 +281,7 @@ static void destroy(void *self)
     Counter *counter = self;
     free(counter->objects.items);
     free(counter->blocks.items);
+    map_free(&counter->host_words);
 }
 
 /* A worker's attempt that is kept has only these counts. */
@@ -214,11 +290,13 @@ static void add_counts(Counter *whole, const Counter *part)
     keep_larger(&whole->busiest, part->busiest);
     keep_larger(&whole->costs.barriers, part->costs.barriers);
     keep_larger(&whole->costs.block_read, part->costs.block_read);
+    keep_larger(&whole->costs.block_waits, part->costs.block_waits);
     keep_larger(&whole->costs.one_sided_barriers, part->costs.one_sided_barriers);
     whole->costs.async_bytes += part->costs.async_bytes;
     whole->costs.stalled_async_bytes += part->costs.stalled_async_bytes;
     whole->costs.warp_exchanges += part->costs.warp_exchanges;
     whole->costs.locks += part->costs.locks;
+    whole->costs.lone_requests += part->costs.lone_requests;
     whole->costs.votes += part->costs.votes;
     whole->costs.global_atomics += part->costs.global_atomics;
     whole->costs.shared_atomics += part->costs.shared_atomics;
@@ -227,6 +305,10 @@ static void add_counts(Counter *whole, const Counter *part)
     add_traffic(&whole->costs.shared, part->costs.shared);
     for (size_t id = 0; id < part->objects.count; id++)
         add_traffic(object_traffic(whole, id), part->objects.items[id]);
+    const Map *words = &part->host_words;
+    for (size_t i = 0; i < words->capacity; i++)
+        if (words->entries[i].value)
+            map_set(&whole->host_words, words->entries[i].key, words->entries[i].value);
 }
 
 static void join(void *self, bool kept)

@@ -32,6 +32,7 @@
 typedef struct {
     bool lockstep;     ///< also run in lockstep, which alone counts parallel steps
     bool overtaking;   ///< also let later blocks overtake, so that a look-back goes all the way
+    bool starving;     ///< also make a compare-and-swap loop of block 0 fail as often as it can
     bool single_run;   ///< for a very large case: one build only, and no descending schedule
     unsigned random;   ///< how many random schedules run too
     unsigned sm_count; ///< with the next, how many blocks fit at once; an H100's by default
@@ -296,8 +297,9 @@ typedef struct {
     /** Sizes up to the contract's largest, which run once all else in the stage has passed. They
      * are planned by LabDefinition::full_size_plan, and take only their own Case::simulation. Each
      * runs once, with the `-G` build or, if it has `single_run` in a stage that has `optimised`,
-     * with that one. With `overtaking`, only the last block gets past its first poll, and only the
-     * furthest element that it writes in each array from expect_from() is compared. */
+     * with that one. With `overtaking`, only the last two blocks get past their first poll. One
+     * looks all the way back, and the other reads its prefix. Only the furthest element that the
+     * last block writes in each array from expect_from() is then compared. */
     Cases full_size_cases;
     Cases gpu_cases; ///< large sizes, which `--gpu` runs besides `cases`
     Simulation simulation;
@@ -310,7 +312,7 @@ typedef struct {
     Limits limits;
     bool same_bits; ///< results must have the same bits under every schedule, from this stage on
     /** The optimised build runs too, once the `-G` build has passed the case. It alone takes the
-     * lockstep and overtaking schedules, and `limits` see only its runs. */
+     * lockstep, overtaking and starving schedules, and `limits` see only its runs. */
     bool optimised;
     /** The contract: the sizes that a right answer must take, in this stage and in later ones that
      * state none. The stage's cases must lie inside it, and `check --case` runs any size in it.

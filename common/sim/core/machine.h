@@ -191,7 +191,7 @@ typedef struct {
     SimWaiter last_wait;      ///< the latest poll that the loop may be waiting on
     uint32_t waits;           ///< how many such polls there have been
     uint32_t flag_reads;      ///< polls that the code shows a loop to wait on
-    bool was_held;            ///< the overtaking policy has held this warp once
+    bool was_held;            ///< the policy has held this warp, and lets it pass the next time
     bool last_poll_waits;     ///< the code shows that a loop waits on `last_poll`
     Polled polled[SIM_LANES]; ///< a ring of the latest polls. Keep it last: it is not cleared.
 } Spin;
@@ -314,9 +314,10 @@ typedef struct {
     Warp *first, *last; ///< the queue of warps that can run
     size_t queued;
     LIST(Warp *) overdue;   ///< sleeping warps that a Policy wakes only when no other warp can run
-    LIST(Warp *) held;      ///< warps that the overtaking policy holds at their first poll
+    LIST(Warp *) held;      ///< warps that the policy holds at a poll, or before a swap
     bool overtaken;         ///< the last of `held` has been released, and the others have not
     bool ticket_drawn;      ///< that policy has seen the launch's first ticket
+    bool jumps;             ///< the starving policy is waking a warp that must run next
     bool ticket_held;       ///< the last of `held` is held at a ticket, not at a poll
     uint64_t low, high;     ///< the blocks yet to start, as positions in the schedule's order
     uint64_t running, room; ///< how many blocks are running, and how many may
@@ -595,6 +596,8 @@ void barriers_retry(Block *block);
  * start of the object. */
 void spin_note_poll(Warp *warp, const SimAccess *access, const uint8_t *data);
 void spin_note_change(Warp *warp, const SimAccess *access, const uint8_t *data);
+/** A compare-and-swap, before which the policy may put the strand to sleep. */
+StepFunction run_swap;
 /** Called after a backward branch. Returns false if the strand now sleeps or yields. */
 bool spin_lap(Warp *warp, Strand *strand, Step *branch);
 /** Wakes the warp's sleeping strands, and returns whether it had any. */

@@ -70,6 +70,7 @@ static bool may_run_in_parallel(const SimDevice *device)
     const SimLaunchInfo *info = &device->launch.info;
     if (device->launch.status || info->can_hand_off || info->launch.cooperative ||
         device->config.profiles || device->config.schedule.order == SIM_LOCKSTEP ||
+        device->config.schedule.order == SIM_STARVING ||
         info->blocks < device->config.parallel_threads / info->threads)
         return false;
     bool any_forks = false;

@@ -78,6 +78,7 @@ static SimOperation operation_of(const PtxMnemonic *mnemonic)
         .observes = opcode != PTX_ST && opcode != PTX_RED,
         .exchanges = ptx_has(mnemonic, PTX_MOD_EXCH),
         .compares = ptx_has(mnemonic, PTX_MOD_CAS),
+        .arrives = opcode == PTX_ATOM && ptx_has(mnemonic, PTX_MOD_ARRIVE),
         .non_coherent = ptx_has(mnemonic, PTX_MOD_NC) || opcode == PTX_LDU,
     };
     if (operation.kind == SIM_UPDATE || operation.acquires || operation.releases ||
@@ -134,8 +135,7 @@ static StepFunction *prepare_memory(SimDevice *device, const Code *code, Step *s
     memory.operation.excused = device->config.excuses_early_reads && step->instr->fixed &&
                                !code->module->ptx->is_debug && memory.operation.kind == SIM_READ &&
                                memory.operation.strength == SIM_PLAIN;
-    bool arrives = memory.operation.kind == SIM_UPDATE && ptx_has(mnemonic, PTX_MOD_ARRIVE);
-    if (arrives) {
+    if (memory.operation.arrives) {
         memory.in_global = memory.in_shared = mbarrier_arrive;
     } else if (memory.operation.kind == SIM_UPDATE) {
         memory.in_global = alu_select_atomic(mnemonic, false);
@@ -145,8 +145,10 @@ static StepFunction *prepare_memory(SimDevice *device, const Code *code, Step *s
         return run_unsupported;
     memory.recent = arena_alloc(&device->arena, sizeof *memory.recent);
     step->memory = arena_copy(&device->arena, &memory, sizeof memory);
-    if (arrives)
+    if (memory.operation.arrives)
         return run_arrival;
+    if (memory.operation.compares)
+        return run_swap;
     if (reads_own_parameter(code, step->instr, &memory))
         return run_parameter;
     return alu_has_avx2() ? run_memory_avx2 : run_memory;

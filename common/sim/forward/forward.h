@@ -109,6 +109,15 @@ typedef struct {
     size_t saved; ///< a position in Forward::saved
 } OldBytes;
 
+/** Stored values, `stride` bytes apart, each of which is `rise` more than the one before. */
+typedef struct {
+    const SimObject *object;
+    uint64_t start;
+    int64_t stride;
+    uint32_t size;
+    uint64_t rise, count;
+} Ramp;
+
 /** What the running launch has done to one object. */
 typedef struct {
     bool written;
@@ -129,7 +138,9 @@ struct Forward {
     SimDevice *device;
     uint64_t work; ///< instructions of earlier launches, and the extra work of following slopes
     SimCoverage coverage;
+    unsigned empty_launches; ///< that have run no blocks, since blocks were dropped
     bool has_failed;
+    bool communicates; ///< this launch has made an atomic or volatile access to global memory
     uint64_t last_block_ends; ///< the work at which we stop, once we have dropped blocks
 
     /* The rest is about the running launch. */
@@ -159,6 +170,7 @@ struct Forward {
     ShuffleLane shuffles[MAX_WARPS][SIM_LANES];
 
     LIST(ObjectHistory) objects; ///< by id
+    Ramp ramp;                   ///< the one that was read last
     LIST(GlobalUse) uses;
     LIST(OldBytes) undo;
     LIST(uint8_t) saved;
@@ -210,6 +222,8 @@ void follow_shuffle(void *self, const SimShuffle *shuffle);
 /** These two follow one lane's valid access. The second returns the slope of the value read. */
 void follow_global_read(Forward *forward, const SimObject *object, Sloped offset, uint32_t size);
 SlopeId follow_global_access(Forward *forward, const SimObject *object, Sloped offset);
+/** A listener, which also hears of the accesses that are made while nothing is followed. */
+void notice_access(void *self, const SimAccess *access);
 /** Lowers the axis's count to the iterations that find the same in global memory as this one. If
  * any can be skipped, it does their writes. */
 void skip_global_accesses(Forward *forward, unsigned axis);

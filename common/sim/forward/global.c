@@ -1,12 +1,14 @@
 /* What skipped iterations would read and write in global memory.
  *
  * A read of an object that the launch does not write is simple: its address must stay inside one
- * extent of a repeating pattern, and then every iteration reads the same value.
+ * extent of a repeating pattern, and then every iteration reads the same value. Or the values ahead
+ * rise in equal steps, as the carries of a scan of equal totals do, and then the value has a slope.
  *
  * In other objects, an iteration uses a *window* of bytes, which moves by a fixed stride. If the
  * next window now holds what this one held at the start, the next iteration does the same as this
  * one. That goes on for as long as the memory ahead repeats. It covers plain stores, updates in
- * place, and a scan's look-back, where each block reads what the block before it wrote.
+ * place, and a scan's look-back, where each block reads what the block before it wrote. A window
+ * that changes nothing may move downwards too, as in the loop of a long look-back.
  *
  * A *counter* is a word that atomics use at a fixed address: a ticket, or a sum. Like a loop's
  * variable, it may grow by the same amount in each iteration. */
@@ -16,7 +18,9 @@
 #include "sim/forward/forward.h"
 #include "sim/memory/on_demand.h"
 
-enum { LARGEST_WINDOW = 1 << 18, MOST_WINDOWS = 64, NEARBY = 64 };
+/* A radix sort's table of counts has a window for each digit. */
+enum { LARGEST_WINDOW = 1 << 18, MOST_WINDOWS = 1024, NEARBY = 64 };
+enum { COMPARISONS_IN_A_STEP = 8 }; /* take about as long as one instruction of a warp */
 
 typedef struct {
     const SimObject *object;
@@ -44,6 +48,16 @@ static void note_write(Forward *forward, const SimObject *object)
     use->written = true;
 }
 
+void notice_access(void *self, const SimAccess *access)
+{
+    Forward *forward = self;
+    if (!access->object->contents)
+        return;
+    forward->communicates |= access->operation->strength != SIM_PLAIN;
+    if (access->operation->kind != SIM_READ)
+        note_write(forward, access->object);
+}
+
 static void keep_multiple(Forward *forward, const Slope *slope, uint32_t unit)
 {
     FOR_LANES (axis, unit > 1 ? forward->axes : 0)
@@ -65,6 +79,67 @@ static void read_constant(Forward *forward, const SimObject *object, Sloped offs
     keep_multiple(forward, &slope, size);
     keep_multiple(forward, &slope, extent->period);
     keep_within(forward, offset.value, &slope, extent->start, extent->end - size);
+}
+
+static uint64_t stored_value(const SimObject *object, uint64_t offset, uint32_t size)
+{
+    uint64_t value = 0;
+    memcpy(&value, object->data + offset, size);
+    return value;
+}
+
+/* Finds how many stored values, up to `most`, differ from the one before by the same amount. */
+static void measure_ramp(Forward *forward, Ramp *ramp, uint64_t most)
+{
+    const MemoryExtent *extent = contents_extent(ramp->object, ramp->start);
+    uint64_t at = ramp->start, value = stored_value(ramp->object, at, ramp->size);
+    for (ramp->count = 1; ramp->count < most; ramp->count++) {
+        at += (uint64_t)ramp->stride;
+        if (at < extent->start || at > extent->end - ramp->size)
+            break;
+        uint64_t next = stored_value(ramp->object, at, ramp->size);
+        uint64_t rise = (next - value) & low_bits(8 * ramp->size);
+        if (ramp->count > 1 && rise != ramp->rise)
+            break;
+        ramp->rise = rise;
+        value = next;
+    }
+    forward->work += ramp->count / COMPARISONS_IN_A_STEP;
+}
+
+/* Reads one stored value of an object that the launch does not write. Only the innermost axis along
+ * which the address moves may go on. Lanes often read the same value, so the last ramp is kept. */
+static SlopeId read_ramp(Forward *forward, const SimObject *object, Sloped offset, uint32_t size)
+{
+    use_of(forward, object)->last_read = forward->time;
+    Slope slope = slope_of(forward, offset.slope, 64), result = {0};
+    keep_multiple(forward, &slope, size);
+    unsigned axis = AXES;
+    FOR_LANES (inner, forward->axes) {
+        if (slope.along[inner] && axis < AXES)
+            lower_count(forward, axis, 1);
+        axis = slope.along[inner] ? inner : axis;
+    }
+    if (axis == AXES)
+        return 0;
+    Ramp *ramp = &forward->ramp;
+    if (ramp->object != object || ramp->start != offset.value || ramp->size != size ||
+        ramp->stride != slope.along[axis]) {
+        *ramp = (Ramp){object, offset.value, slope.along[axis], size};
+        measure_ramp(forward, ramp, forward->repeats[axis].count);
+    }
+    lower_count(forward, axis, ramp->count);
+    result.along[axis] = (int64_t)ramp->rise;
+    return slope_id(forward, result);
+}
+
+static bool may_be_ramp(Forward *forward, const SimObject *object, Sloped offset, uint32_t size)
+{
+    if (!offset.slope || forward->step->memory->elements > 1 || size > sizeof(uint64_t) ||
+        object->host_visible || use_of(forward, object)->written)
+        return false;
+    const MemoryExtent *extent = contents_extent(object, offset.value);
+    return !extent->pattern && offset.value + size <= extent->end;
 }
 
 /* Lanes side by side make one use. It must have begun in the innermost iteration. */
@@ -170,6 +245,8 @@ SlopeId follow_global_access(Forward *forward, const SimObject *object, Sloped o
         note_write(forward, object);
     if (counter)
         return use_counter(forward, object, offset.value);
+    if (operation->kind == SIM_READ && may_be_ramp(forward, object, offset, operation->size))
+        return read_ramp(forward, object, offset, operation->size);
     if (operation->kind == SIM_READ) {
         follow_global_read(forward, object, offset, operation->size);
         return 0;
@@ -195,10 +272,11 @@ static bool belong_together(const MovingWindow *a, const MovingWindow *b)
         return false;
     if (a->counter)
         return a->start == b->start && a->end == b->end;
-    return b->start <= a->end + (uint64_t)a->stride;
+    return b->start <= a->end + (uint64_t)llabs(a->stride);
 }
 
-/* The windows of one iteration, in order. Each is at least as long as its stride. */
+/* The windows of one iteration, in order. One that moves upwards is at least as long as its stride.
+ */
 static MovingWindows find_windows(const Forward *forward, unsigned axis)
 {
     MovingWindows windows = {0};
@@ -242,26 +320,53 @@ static uint8_t *bytes_before(const Forward *forward, unsigned axis, const Moving
     return bytes;
 }
 
-/* How many iterations, this one included, find in their window what this one found. */
-static uint64_t count_alike(const Forward *forward, unsigned axis, const MovingWindow *window)
+static bool holds_now(const SimObject *object, uint64_t start, const uint8_t *bytes, uint64_t size)
 {
-    uint64_t count = forward->repeats[axis].count, size = window->end - window->start;
+    uint8_t *now = xmalloc(size);
+    contents_read(object, start, now, size);
+    bool same = !memcmp(bytes, now, size);
+    free(now);
+    return same;
+}
+
+/* These two take what the window held when the iteration began. */
+static uint64_t count_upwards(const MovingWindow *window, const uint8_t *before, uint64_t count)
+{
     uint64_t stride = (uint64_t)window->stride, next_end = window->end + stride;
-    if (window->counter)
-        return count;
-    if ((stride && window->object->host_visible) || window->stride < 0 || size > LARGEST_WINDOW ||
-        next_end > window->object->size)
+    if (next_end > window->object->size ||
+        !holds_now(window->object, window->start + stride, before, window->end - window->start))
         return 1;
-    uint8_t *before = bytes_before(forward, axis, window), *next = xmalloc(size);
-    contents_read(window->object, window->start + stride, next, size);
-    bool same = !memcmp(before, next, size);
-    free(before);
-    free(next);
-    if (!same || !stride)
-        return same ? count : 1;
+    if (!stride)
+        return count;
     uint64_t room = (window->object->size - next_end) / stride;
     uint64_t ahead = (room < count ? room : count) * stride;
     return 2 + contents_repeating(window->object, next_end, ahead, stride) / stride;
+}
+
+static uint64_t count_downwards(const MovingWindow *window, const uint8_t *before, uint64_t count)
+{
+    uint64_t stride = -(uint64_t)window->stride, room = window->start / stride;
+    if (!room || !holds_now(window->object, window->start, before, window->end - window->start))
+        return 1;
+    uint64_t end = window->end - stride, size = window->end - window->start;
+    uint64_t below = ((room < count ? room : count) - 1) * stride + size;
+    uint64_t alike = contents_repeating_below(window->object, end, below, stride);
+    return alike < size ? 1 : 2 + (alike - size) / stride;
+}
+
+/* How many iterations, this one included, find in their window what this one found. */
+static uint64_t count_alike(const Forward *forward, unsigned axis, const MovingWindow *window)
+{
+    uint64_t count = forward->repeats[axis].count;
+    if (window->counter)
+        return count;
+    if ((window->stride && window->object->host_visible) ||
+        window->end - window->start > LARGEST_WINDOW)
+        return 1;
+    uint8_t *before = bytes_before(forward, axis, window);
+    count = (window->stride < 0 ? count_downwards : count_upwards)(window, before, count);
+    free(before);
+    return count;
 }
 
 /* A window must not move onto bytes of another, unless both are only read. */
@@ -271,8 +376,9 @@ static uint64_t count_apart(const MovingWindow *lower, const MovingWindow *upper
         return UINT64_MAX;
     if (upper->start < lower->end)
         return 1;
-    return lower->stride > 0 ? (upper->start - lower->end) / (uint64_t)lower->stride + 1
-                             : UINT64_MAX;
+    uint64_t closing = (lower->stride > 0 ? (uint64_t)lower->stride : 0) +
+                       (upper->stride < 0 ? -(uint64_t)upper->stride : 0);
+    return closing ? (upper->start - lower->end) / closing + 1 : UINT64_MAX;
 }
 
 /* The window moves on, and leaves copies of its first `stride` bytes behind it. */
@@ -280,7 +386,7 @@ static void move_window(Forward *forward, unsigned axis, const MovingWindow *win
 {
     uint64_t size = window->end - window->start, stride = (uint64_t)window->stride;
     uint64_t distance = iterations_to_skip(&forward->repeats[axis]) * stride;
-    if (!window->writes || !distance)
+    if (!window->writes || window->stride < 0 || !distance)
         return;
     if (distance > LARGEST_WINDOW)
         for (unsigned outer = 0; outer < axis; outer++)
@@ -312,7 +418,8 @@ void skip_global_accesses(Forward *forward, unsigned axis)
     // To the outer iterations, the skipped accesses are part of these.
     for (size_t i = repeat->first_use; i < forward->uses.count; i++) {
         GlobalUse *use = &forward->uses.items[i];
-        use->end += iterations_to_skip(repeat) * (uint64_t)use->slope.along[axis];
+        int64_t stride = use->slope.along[axis];
+        *(stride < 0 ? &use->start : &use->end) += iterations_to_skip(repeat) * (uint64_t)stride;
         use->slope.along[axis] = 0;
     }
 }

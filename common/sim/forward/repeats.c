@@ -4,7 +4,7 @@
  * iteration only sees how much each grows. The second takes that as the slope, and proves it.
  *
  * Some code cannot be skipped: a sum of floats that keeps growing, say. Then the work soon passes
- * its limit. We drop the running blocks, run the grid's last block for its addresses, and stop. */
+ * its limit. We drop the running blocks, run the grid's last block, and run no more. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +21,8 @@ enum {
     STORED_LIMIT = 64 << 20,
     MOST_GUESSES = 2,
     ENDLESS_WRAPS = 8,
+    /* Host code goes on with wrong values once blocks have been dropped, and might never end. */
+    MOST_EMPTY_LAUNCHES = 2,
 };
 
 /* An input has a few rows and blocks that differ from all others, which is no reason to wait. */
@@ -37,7 +39,8 @@ static void note_bad_access(void *self, const SimBadAccess *access)
 
 Forward *forward_create(SimDevice *device)
 {
-    static const SimListener listener = {.shuffle = follow_shuffle, .bad_access = note_bad_access};
+    static const SimListener listener = {
+        .access = notice_access, .shuffle = follow_shuffle, .bad_access = note_bad_access};
     Forward *forward = xcalloc(1, sizeof *forward);
     forward->device = device;
     sim_listen(device, &listener, forward);
@@ -61,10 +64,12 @@ void forward_end_launch(SimDevice *device)
     free(forward->undo.items);
     free(forward->saved.items);
     arena_free(&forward->arena);
+    if (forward->coverage == SIM_RAN_PART && !device->launch.status && !forward->communicates)
+        forward->coverage = SIM_RAN_LAST_ALONE;
     if (forward->coverage == SIM_RAN_PART && !device->launch.status)
         device->launch.status = SIM_CANNOT_RUN;
-    *forward =
-        (Forward){device, forward->work + device->launch.work.instructions, forward->coverage};
+    *forward = (Forward){device, forward->work + device->launch.work.instructions,
+                         forward->coverage, forward->empty_launches};
 }
 
 SimCoverage sim_coverage(const SimDevice *device)
@@ -390,6 +395,18 @@ static void skip_blocks(Forward *forward, unsigned axis, Backoff *backoff, uint6
     announce_overflow(forward, axis, &first_unlike);
 }
 
+/* How many of the next `count` blocks or rows may be alike. The last of those always runs, and a
+ * block that overtakes must run. */
+static uint64_t up_to_overtaker(const SimDevice *device, uint64_t count, uint64_t blocks_each)
+{
+    const Launch *launch = &device->launch;
+    uint64_t left = launch->info.blocks - launch->low;
+    if (device->config.schedule.order != SIM_OVERTAKING)
+        return count;
+    uint64_t most = left < SIM_OVERTAKERS ? 0 : (left - SIM_OVERTAKERS) / blocks_each + 1;
+    return most < count ? most : count;
+}
+
 void forward_before_block(SimDevice *device)
 {
     Forward *forward = device->forward;
@@ -409,11 +426,11 @@ void forward_before_block(SimDevice *device)
     skip_blocks(forward, BLOCK_AXIS, &forward->block_backoff, 1);
     if (launch->low % grid.x == 0) {
         skip_blocks(forward, ROW_AXIS, &forward->row_backoff, grid.x);
-        uint64_t rows = grid.y - launch->low / grid.x % grid.y;
+        uint64_t rows = up_to_overtaker(device, grid.y - launch->low / grid.x % grid.y, grid.x);
         if (rows > 2 && alone && has_waited(&forward->row_backoff))
             begin_iteration(forward, ROW_AXIS, rows);
     }
-    uint64_t blocks = grid.x - launch->low % grid.x;
+    uint64_t blocks = up_to_overtaker(device, grid.x - launch->low % grid.x, 1);
     if (has_waited(&forward->block_backoff) && blocks > 2 && alone)
         begin_iteration(forward, BLOCK_AXIS, blocks);
 }
@@ -427,7 +444,11 @@ static void give_up(SimDevice *device)
 
 void forward_begin_launch(SimDevice *device)
 {
-    if (device->forward->coverage != SIM_RAN_ALL)
+    if (device->forward->coverage != SIM_RAN_ALL) // it would read what dropped blocks never wrote
+        device->launch.low = device->launch.high;
+    if (device->forward->coverage == SIM_RAN_PART ||
+        (device->forward->coverage != SIM_RAN_ALL &&
+         device->forward->empty_launches++ == MOST_EMPTY_LAUNCHES))
         give_up(device);
     device->forward->row_backoff.failures = -excused[ROW_AXIS];
     device->forward->block_backoff.failures = -excused[BLOCK_AXIS];

@@ -211,6 +211,26 @@ uint64_t contents_repeating(const SimObject *object, uint64_t offset, uint64_t s
     return size;
 }
 
+uint64_t contents_repeating_below(const SimObject *object, uint64_t end, uint64_t size,
+                                  uint64_t period)
+{
+    uint8_t here[PAGE_BYTES], later[PAGE_BYTES];
+    for (uint64_t done = 0, part; done < size; done += part) {
+        uint64_t at = end - done;
+        const MemoryExtent *extent = contents_extent(object, at - 1);
+        part = least(size - done, at - extent->start);
+        if (extent->pattern && period % extent->period == 0 && at + period <= extent->end)
+            continue;
+        part = least(part, PAGE_BYTES);
+        contents_read(object, at - part, here, part);
+        contents_read(object, at - part + period, later, part);
+        for (uint64_t i = memcmp(here, later, part) ? part : 0; i > 0; i--)
+            if (here[i - 1] != later[i - 1])
+                return done + part - i;
+    }
+    return size;
+}
+
 /* Returns where the search goes on. */
 static uint64_t find_pattern_at(const SimObject *object, uint64_t start, uint64_t end)
 {

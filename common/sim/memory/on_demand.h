@@ -36,6 +36,9 @@ void contents_copy(const SimObject *to, uint64_t to_offset, const SimObject *fro
 /** How many bytes from `offset` on, and at most `size`, equal the byte `period` before them. */
 uint64_t contents_repeating(const SimObject *object, uint64_t offset, uint64_t size,
                             uint64_t period);
+/** How many bytes just below `end`, and at most `size`, equal the byte `period` after them. */
+uint64_t contents_repeating_below(const SimObject *object, uint64_t end, uint64_t size,
+                                  uint64_t period);
 /** Turns stored bytes that repeat into patterns. */
 void contents_find_patterns(const SimObject *object);
 

@@ -87,10 +87,13 @@ static void keep_latest_block_last(Launch *launch)
     }
 }
 
-/* Overtaking: each warp is held at its first poll. */
+/* Overtaking: each warp is held at its first poll. In a full-size run it then never goes on, so the
+ * last blocks are not held there. */
 static void hold_once(Warp *warp)
 {
     Launch *launch = &warp->device->launch;
+    if (warp->device->forward && warp->block->id.number + SIM_OVERTAKERS >= launch->info.blocks)
+        return;
     if (launch->ticket_held)
         spin_wake(launch->held.items[--launch->held.count]);
     launch->ticket_held = false;
@@ -115,6 +118,49 @@ static bool release_held(Launch *launch)
     return true;
 }
 
+static bool is_jumping(Launch *launch)
+{
+    return launch->jumps;
+}
+
+static void run_next(Launch *launch, Warp *warp)
+{
+    launch->jumps = true;
+    spin_wake(warp);
+    launch->jumps = false;
+}
+
+/* Starving: one warp of block 0 is held before each swap. The warp that let it try goes on then. */
+static bool hold_before_swap(Warp *warp)
+{
+    Launch *launch = &warp->device->launch;
+    bool was_held = warp->spin.was_held;
+    warp->spin.was_held = !was_held && !warp->block->id.number && !launch->held.count;
+    if (!warp->spin.was_held)
+        return false;
+    warp->spin.busy_laps = 0; // it gives way anyhow, and must not miss a swap by yielding
+    LIST_PUSH(launch->held, warp);
+    if (launch->overdue.count)
+        run_next(launch, launch->overdue.items[--launch->overdue.count]);
+    return true;
+}
+
+/* Starving: the held warp tries once after each swap of another warp, and so fails each time. */
+static void let_held_try(Warp *warp)
+{
+    Launch *launch = &warp->device->launch;
+    if (!launch->held.count || launch->held.items[0] == warp)
+        return;
+    warp->sleep_after_step = true;
+    LIST_PUSH(launch->overdue, warp);
+    run_next(launch, launch->held.items[--launch->held.count]);
+}
+
+static bool release_starved(Launch *launch)
+{
+    return launch->held.count && spin_wake(launch->held.items[--launch->held.count]);
+}
+
 static const Policy policies[] = {
     [SIM_ASCENDING] = {"ascending", .blocks_at_once = 1, .begin_turn = long_turn},
     [SIM_DESCENDING] = {"descending", .blocks_at_once = 1, .descending = true,
@@ -126,6 +172,9 @@ static const Policy policies[] = {
                       .begin_turn = one_instruction},
     [SIM_OVERTAKING] = {"overtaking", .blocks_at_once = 1, .begin_turn = long_turn,
                         .on_poll = hold_once, .on_ticket = hold_ticket, .on_idle = release_held},
+    [SIM_STARVING] = {"starving", .blocks_at_once = 1, .begin_turn = long_turn,
+                      .jumps_queue = is_jumping, .delays_swap = hold_before_swap,
+                      .on_swap = let_held_try, .on_idle = release_starved},
 };
 
 const Policy *policy_of(SimOrder order)

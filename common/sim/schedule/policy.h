@@ -32,6 +32,10 @@ struct Policy {
     void (*on_poll)(Warp *warp);
     /** The warp has just changed a global word with an atomic, and goes on to use the old value. */
     void (*on_ticket)(Warp *warp);
+    /** The warp is about to run a compare-and-swap. Returns true if it must sleep first. */
+    bool (*delays_swap)(Warp *warp);
+    /** A compare-and-swap of the warp has just changed a word. */
+    void (*on_swap)(Warp *warp);
     /** The warp has just changed a word that sleeping warps wait for. */
     void (*on_signal)(Warp *writer);
     /** The word that this sleeping warp waits for has changed. By default it wakes at once. */

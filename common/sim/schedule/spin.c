@@ -76,6 +76,18 @@ void spin_note_poll(Warp *warp, const SimAccess *access, const uint8_t *data)
     if (policy->on_ticket && !access->polls && access->changed && access->used &&
         access->object->space == SIM_SPACE_GLOBAL)
         policy->on_ticket(warp);
+    if (policy->on_swap && access->operation->compares && access->changed)
+        policy->on_swap(warp);
+}
+
+bool run_swap(Warp *warp, Strand *strand, Step *step, uint32_t active)
+{
+    const Policy *policy = warp->device->launch.policy;
+    if (!policy->delays_swap || !policy->delays_swap(warp))
+        return run_memory(warp, strand, step, active);
+    strand->pc--;
+    strand->state = STRAND_ASLEEP;
+    return false;
 }
 
 bool spin_wake(Warp *warp)

@@ -36,8 +36,8 @@ typedef struct {
     unsigned skip; /* how far into it the present read goes */
 } Loading;
 
-static const SimOperation arrival = {SIM_UPDATE, SIM_ATOMIC, SIM_SCOPE_BLOCK, sizeof(uint64_t),
-                                     .releases = true};
+static const SimOperation arrival = {SIM_UPDATE,       SIM_ATOMIC,       SIM_SCOPE_BLOCK,
+                                     sizeof(uint64_t), .releases = true, .arrives = true};
 
 /* Makes one of the several accesses of a step. `batch` gives the warp, frame, step and context. */
 static void serve_as(Batch batch, MemoryStep memory, const uint64_t *addresses, uint32_t lanes,

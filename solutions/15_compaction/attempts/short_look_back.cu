@@ -1,5 +1,5 @@
-// passes: 3
-// stage 4: wrong-result says "n = 134217728" says "overtakes"
-// from: 4_one_pass.cu
-// replace: prefixes == 0; earlier
-//    with: prefixes == 0 && earlier + lane >= tile - 4096; earlier
+// passes: 2
+// stage 3: wrong-result says "n = 1073741823" says "must continue until it finds a prefix"
+// from: one_value_a_thread.cu
+// replace: other >= 0; other--
+//    with: other >= 0 && tile - other <= 1000000; other--

@@ -1,5 +1,5 @@
-// passes: 4
-// stage 5: wrong-result says "overtakes"
-// from: 5_one_sweep.cu
-// replace: !(word & HAS_PREFIX); earlier
-//    with: !(word & HAS_PREFIX) && link - earlier <= 512 * RADIX; earlier
+// passes: 0
+// stage 1: wrong-result says "n = 1073741823" says "must continue until it finds a prefix"
+// from: match_any.cu
+// replace: other >= 0 && word
+//    with: other >= 0 && tile - other <= 100000 && word

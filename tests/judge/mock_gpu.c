@@ -1,6 +1,8 @@
 /* A lab's program for a "GPU" whose memory is the host's: the real agent, the host runtime,
  * and a function that adds up each column of an image. */
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "host_runtime.h"
 #include "runtime/driver.h"
@@ -16,7 +18,14 @@ static void add_columns(char *image, uint64_t width, uint64_t height, uint64_t p
     memcpy(sums, image, width * sizeof *sums);
 }
 
-/* The argument says what the third call does: "skip", "fault" or "exit". */
+static bool lock_next_page(uint64_t address)
+{
+    uint64_t page = (uint64_t)getpagesize();
+    return mprotect((void *)(address / page * page + page), page, PROT_NONE) == 0;
+}
+
+/* The argument says what the third call does: "skip", "fault" or "exit". With "lock" it works, and
+ * then makes the page after the sums unreadable. */
 int main(int argc, char **argv)
 {
     uint64_t a[SESSION_MAX_ARGUMENTS];
@@ -26,7 +35,10 @@ int main(int argc, char **argv)
             return 0;
         if (strcmp(mishap, "fault") == 0)
             host_fault();
-        if (!*mishap)
+        bool locks = strcmp(mishap, "lock") == 0;
+        if (locks && !lock_next_page(a[4] + a[1] * sizeof(uint32_t)))
+            return 0;
+        if (!*mishap || locks)
             add_columns((char *)a[0], a[1], a[2], a[3], (uint32_t *)a[4]);
     }
     return 0;

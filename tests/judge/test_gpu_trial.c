@@ -6,12 +6,13 @@
 #include "support/support.h"
 
 static GpuCase tally;
+static uint64_t spare_sums; // after those that are compared
 
 static void run(uint64_t width, uint64_t height, uint64_t pitch, unsigned repeat, char *mishap)
 {
     Plan plan = plan_start(width);
     Buffer *image = plan_image(&plan, "image", TYPE_U32, width, height, pitch);
-    Buffer *sums = plan_output(&plan, "sums", TYPE_U32, width);
+    Buffer *sums = plan_output(&plan, "sums", TYPE_U32, width + spare_sums);
     image->skew = 3;
     fill_ints(image, 0, UINT32_MAX);
     PLAN_CALL(&plan, arg_buffer(image), arg_int(width), arg_int(height), arg_int(pitch),
@@ -19,6 +20,7 @@ static void run(uint64_t width, uint64_t height, uint64_t pitch, unsigned repeat
     uint32_t *expected = expect_array(&plan, sums);
     for (uint64_t i = 0; i < image->count; i++)
         expected[i % width] += ((uint32_t *)image->data)[i];
+    expect_only_first(&plan, sums, width);
 
     free(tally.fault);
     free(tally.skipped);
@@ -63,6 +65,15 @@ static void wrong_runs_are_counted(void **state)
     assert_tally(3, 1, "ends before the function returns");
 }
 
+static void only_what_is_compared_is_read_back(void **state)
+{
+    (void)state;
+    spare_sums = 1 << 16;
+    run(5, 3, 64, 3, "lock");
+    spare_sums = 0;
+    assert_tally(3, 0, "");
+}
+
 static void a_case_too_large_for_the_card_is_skipped(void **state)
 {
     (void)state;
@@ -76,6 +87,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(buffers_of_any_shape_arrive_whole),
         cmocka_unit_test(wrong_runs_are_counted),
+        cmocka_unit_test(only_what_is_compared_is_read_back),
         cmocka_unit_test(a_case_too_large_for_the_card_is_skipped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -73,6 +73,8 @@ static void transfer(Agent *agent, const Buffer *buffer, Comparison *comparison)
     uint64_t done = comparison ? comparison->seen * element_size(buffer->type) : 0;
     while (done < total && !agent->failure) {
         AgentRequest piece = next_piece(agent, buffer, done);
+        if (piece.size > total - done) // a sanitizer would blame the student for reading the rest
+            piece.size = total - done;
         uint64_t size = piece.rows * piece.size;
         piece.command = comparison ? AGENT_DOWNLOAD : AGENT_UPLOAD;
         if (!comparison)

@@ -234,7 +234,7 @@ static bool explain_gap(const Running *running, const KernelReach *reach, Findin
             return true;
     for (const Call *call = plan->calls.items; call < plan->calls.items + plan->calls.count; call++)
         for (size_t i = 0; i < call->expectations.count; i++)
-            if (!call->expectations.items[i].ignored &&
+            if (call->expectations.items[i].runs.count && !call->expectations.items[i].ignored &&
                 reach_explain_gap(reach,
                                   running->objects[call->expectations.items[i].buffer->index], true,
                                   finding))

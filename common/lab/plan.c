@@ -228,7 +228,7 @@ typedef struct {
 static float float_between(const double *range, uint64_t random32)
 {
     float low = (float)range[0], high = (float)range[1];
-    return low + (high - low) * (float)(random32 >> 8) * 0x1p-24F;
+    return low + (high - low) * ((float)(random32 >> 8) * 0x1p-24F);
 }
 
 static double double_between(const double *range, uint64_t random64)

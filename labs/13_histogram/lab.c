@@ -1,5 +1,6 @@
 // Lab 13: a histogram of bytes, and the largest of their weights.
 #define LAB_VERSION 1
+#include <float.h>
 #include <synclab/sums.h>
 
 enum { BINS = 256, GRADED_SIZE = 1 << 18 };
@@ -12,6 +13,7 @@ enum {
     NEGATIVE = 64 | WEIGHED,
     TIED = 128 | WEIGHED,
     RISING = 256 | WEIGHED,
+    LOWEST = 512 | WEIGHED,
 };
 
 #define SKEWED(bytes) .variant = (bytes), .note = "skew " #bytes
@@ -35,7 +37,9 @@ static float rising_weight(uint64_t i, uint64_t n)
 static void fill_weights(Plan *plan, Buffer *weights, const Case *input, int call)
 {
     float *weight = weights->data;
-    if (has(input, NEGATIVE) || call > 0)
+    if (has(input, LOWEST))
+        fill_floats(weights, -FLT_MAX, -0.99 * FLT_MAX);
+    else if (has(input, NEGATIVE) || call > 0)
         fill_floats(weights, -900, -1);
     else
         fill_floats(weights, -100, 100);
@@ -92,14 +96,26 @@ static void plan_histogram(Plan *plan, const Case *input)
         plan_one_call(plan, input, call);
 }
 
+/* The last weight is the largest, and its index is too large for a float to hold. */
 static void plan_full_size(Plan *plan, const Case *input)
 {
     enum { FIRST = 3, USUAL = 7, LAST = 250 };
     Buffer *values = plan_output(plan, "values", TYPE_U8, input->n);
     Buffer *bins = plan_output(plan, "bins", TYPE_U32, BINS);
+    Buffer *weights = NULL, *peak = NULL, *index = NULL;
     fill_ends(values, FIRST, USUAL, LAST);
-    PLAN_CALL(plan, arg_buffer(values), arg_int(input->n), arg_buffer(bins), arg_buffer(NULL),
-              arg_buffer(NULL), arg_buffer(NULL));
+    if (has(input, WEIGHED)) {
+        weights = plan_output(plan, "weights", TYPE_F32, input->n);
+        fill_ends(weights, USUAL, FIRST, LAST);
+        peak = plan_output(plan, "peak", TYPE_F32, 1);
+        index = plan_output(plan, "peak_index", TYPE_U32, 1);
+    }
+    PLAN_CALL(plan, arg_buffer(values), arg_int(input->n), arg_buffer(bins), arg_buffer(weights),
+              arg_buffer(peak), arg_buffer(index));
+    if (weights) {
+        expect_float(plan, peak, "the peak", LAST, 0);
+        expect_int(plan, index, "the peak's index", (int64_t)input->n - 1);
+    }
     uint32_t *expected = expect_array(plan, bins);
     expected[FIRST] = expected[LAST] = 1;
     expected[USUAL] = (uint32_t)input->n - 2;
@@ -123,7 +139,7 @@ LAB(.title = "a histogram",
          .sizes = "n = 0..2^30",
          .cases = CASES({.n = 1000}, {.n = 0}, {.n = 1}, {.n = 257, SKEWED(1)},
                         {.n = 5000, ALL_EQUAL}, {.n = 20011, .twice = true}),
-         .full_size_cases = CASES({.n = AWKWARD(30)}),
+         .full_size_cases = CASES({.n = AWKWARD(30), .simulation = {.sm_count = 2}}),
          .gpu_cases = CASES({.n = (1 << 24) + 1, .twice = true})},
         {.name = "private bins",
          .task =
@@ -145,13 +161,15 @@ LAB(.title = "a histogram",
          .cases = CASES(
              {.n = 1000, WITH_WEIGHTS}, {.n = 1, WITH_WEIGHTS},
              {.n = 700, .variant = NEGATIVE, .note = "negative weights"},
+             {.n = 40, .variant = LOWEST, .note = "weights near -FLT_MAX"},
              {.n = 5000, .variant = TIED, .note = "equal weights", .simulation = {.random = 1}},
              {.n = 800, WITH_WEIGHTS, .simulation = {.lockstep = true, .random = 1}},
-             {.n = 65536,
+             {.n = 32768,
               .variant = RISING,
               .note = "rising weights",
-              .simulation = {.starving = true, .single_run = true, .sm_count = H100_SM_COUNT}},
+              .simulation = {.starving = true, .single_run = true, .sm_count = 64}},
              {.n = 6011, .twice = true, WITH_WEIGHTS}),
+         .full_size_cases = CASES({.n = 1 << 30, WITH_WEIGHTS, .simulation = {.sm_count = 1}}),
          .gpu_cases = CASES({.n = (1 << 24) + 1, WITH_WEIGHTS}),
          .chosen = {WITH_WEIGHTS},
          .limits = LIMITS({"locks == 0", "an update with no lock"})},

@@ -3,6 +3,8 @@
 #include <new> // which CUDA 12.0's <cuda/barrier> needs, and does not include
 
 #include <assert.h>
+#include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
 #include <cuda/barrier>
 #include <cuda_bf16.h>
 #include <cuda_pipeline.h>
@@ -81,6 +83,19 @@ LITMUS(copy_tied_to_a_barrier, 1, 64, "uninitialized error", "asynchronous copy"
     else
         barrier.arrive_and_wait();
     assert(tile[63 - T] == 63 - T); // fault
+}
+
+// The lanes that have no element of their own repeat the last one's copy.
+LITMUS(copy_by_a_larger_group, 1, 64, "race error warps", "tiles[")
+{
+    __shared__ int tiles[2][5];
+    auto warp = cooperative_groups::tiled_partition<32>(cooperative_groups::this_thread_block());
+    data[T] = T;
+    __syncthreads();
+    int *own = tiles[bad ? 0 : T / 32];
+    cooperative_groups::memcpy_async(warp, own, data + T / 32 * 8, sizeof tiles[0]); // fault
+    cooperative_groups::wait(warp);
+    assert(bad || own[4] == T / 32 * 8 + 4);
 }
 
 LITMUS(arrival_without_a_wait, 1, 96, "race error warps", "tile[")

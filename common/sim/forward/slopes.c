@@ -218,7 +218,8 @@ static unsigned bit_length(uint64_t value)
     return value ? 64 - (unsigned)__builtin_clzll(value) : 0;
 }
 
-/* `and`, `or` and `xor`, with one operand still. */
+/* `and`, `or` and `xor`, with one operand still. Its lowest and highest 1 enclose a field of the
+ * other operand, and the bits outside that field may move. */
 static Slope bitwise(Forward *forward, PtxOpcode opcode, Number a, Number b, unsigned bits)
 {
     if (!slope_moves(forward, &a.slope) && slope_moves(forward, &b.slope))
@@ -226,10 +227,11 @@ static Slope bitwise(Forward *forward, PtxOpcode opcode, Number a, Number b, uns
     hold(forward, &b.slope);
     uint64_t mask = (uint64_t)b.value;
     unsigned length = bit_length(mask), zeroes = mask ? (unsigned)__builtin_ctzll(mask) : 0;
-    Slope low = low_part(forward, a, length, bits);
+    Slope field =
+        mix(1, low_part(forward, a, length, bits), UINT64_MAX, low_part(forward, a, zeroes, bits));
     if (opcode == PTX_AND && mask == (low_bits(length) & ~low_bits(zeroes)))
-        return mix(1, low, UINT64_MAX, low_part(forward, a, zeroes, bits));
-    hold(forward, &low);
+        return field;
+    hold(forward, &field);
     return opcode == PTX_AND ? (Slope){0} : a.slope;
 }
 

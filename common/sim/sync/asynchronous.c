@@ -121,6 +121,17 @@ static uint32_t start_copy(const Batch *batch)
     return copy->changed;
 }
 
+/* In cooperative groups' memcpy_async, a tile's spare lanes all repeat the last lane's copy. That
+ * is no race of the user's, so only the first of them is kept. */
+static uint32_t without_repeats(const uint64_t *to, const SimReg *from, uint32_t active)
+{
+    uint32_t kept = active;
+    FOR_LANES (lane, active & active << 1)
+        if (to[lane] == to[lane - 1] && from->lane[lane] == from->lane[lane - 1])
+            kept &= ~(1U << lane);
+    return kept;
+}
+
 bool run_copy(Warp *warp, Strand *strand, Step *step, uint32_t active)
 {
     const PtxOperand *sources = ptx_sources(step->instr);
@@ -129,9 +140,11 @@ bool run_copy(Warp *warp, Strand *strand, Step *step, uint32_t active)
     uint32_t size = (uint32_t)source_register(strand->frame, sources[2])->lane[0];
     Loading loading = {0};
     Batch batch = {warp, strand->frame, step, &loading};
-    read_sources(&batch, active, size);
     uint64_t to[SIM_LANES];
     find_addresses(strand->frame, step->instr, to);
+    if (threads_at(warp, strand->frame, step, active).site->in_library)
+        active = without_repeats(to, source_register(strand->frame, sources[1]), active);
+    read_sources(&batch, active, size);
     serve_as(batch, plain_access(SIM_WRITE, SIM_SPACE_SHARED, size), to, active, start_copy);
     return !warp->device->launch.status;
 }

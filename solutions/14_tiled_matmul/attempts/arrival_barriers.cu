@@ -6,6 +6,26 @@
 
 enum { SIDE = 8 };
 
+// Like cuda::aligned_size_t. A -G build keeps such a constant in global memory, and reads it there.
+class Size
+{
+    size_t count;
+
+  public:
+    __device__ constexpr Size(size_t bytes) : count(bytes)
+    {
+    }
+    __device__ size_t bytes() const
+    {
+        return count;
+    }
+};
+
+__device__ void copy(float *to, const float *from, Size size)
+{
+    __pipeline_memcpy_async(to, from, size.bytes());
+}
+
 __global__ void pipelined(const float *a, const float *b, float *c, int m, int k, int n)
 {
     __shared__ float tiles[2][2][SIDE][SIDE];
@@ -23,8 +43,8 @@ __global__ void pipelined(const float *a, const float *b, float *c, int m, int k
         if (next < steps) {
             const float *from_a = &a[row * k + min(next * SIDE + x, k - 1)];
             const float *from_b = &b[min(next * SIDE + y, k - 1) * n + column];
-            __pipeline_memcpy_async(&tiles[next % 2][0][y][x], from_a, sizeof(float));
-            __pipeline_memcpy_async(&tiles[next % 2][1][y][x], from_b, sizeof(float));
+            copy(&tiles[next % 2][0][y][x], from_a, Size(sizeof(float)));
+            copy(&tiles[next % 2][1][y][x], from_b, Size(sizeof(float)));
             __pipeline_arrive_on(&full[next % 2]);
             tokens[next % 2] = __mbarrier_arrive(&full[next % 2]);
         }

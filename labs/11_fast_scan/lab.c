@@ -95,7 +95,7 @@ LAB(.title = "a fast scan",
         {.name = "warp-wide look-back",
          .task = "Look back with a whole warp, 32 links at a time.",
          .cases = CASES({.n = 81921, .simulation = {.random = 1}},
-                        // Even tiles of 10,240 values number 308, so a look-back that gives up
+                        // Even tiles of 12,288 values number 256, so a look-back that gives up
                         // sooner fails. A check of this size takes most of its 512 MB.
                         {.n = 3 << 20,
 

@@ -86,7 +86,7 @@ static void assert_file_is(const char *name, const char *expected)
 static bool file_says(const char *name, const char *words)
 {
     char *text = read_text(scratch_path(name));
-    bool found = strstr(text, words) != NULL;
+    bool found = text_has_words(text, words);
     free(text);
     return found;
 }
@@ -104,7 +104,7 @@ static uint64_t mark_identity(const char *student)
 
 static void assert_ran(Run run, int status, const char *words)
 {
-    if (run.status != status || !(strstr(run.err, words) || strstr(run.out, words)))
+    if (run.status != status || !(text_has_words(run.err, words) || text_has_words(run.out, words)))
         fail_run(&run, words);
     run_free(&run);
 }

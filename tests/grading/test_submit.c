@@ -14,7 +14,7 @@ static void assert_submits(const char *option, const char *answer, const char *s
     char *before = read_text(scratch_path(OWN_FILE));
     Run run = run_command(
         ARGV(SYNCLAB_PROGRAM, "submit", "--out", scratch_path("class/a.zip"), option), answer);
-    if (run.status != 0 || !strstr(run.out, shown))
+    if (run.status != 0 || !text_has_words(run.out, shown))
         fail_run(&run, shown);
     run_free(&run);
     Roster roster = class_read(scratch_path("class"), class_settings("0"));

@@ -46,7 +46,7 @@ static int make_course(void **state)
 
 static void expect_output(Run run, int status, const char *text)
 {
-    if (run.status != status || !(strstr(run.out, text) || strstr(run.err, text)))
+    if (run.status != status || !(text_has_words(run.out, text) || text_has_words(run.err, text)))
         fail_run(&run, text);
     run_free(&run);
 }
@@ -176,7 +176,7 @@ static void an_authors_slip_is_the_authors_at_its_line(void **state)
         const json_t *finding = assert_finding(&run, "unsupported");
         char *place = xformat("lab.c:%u", line + slips[i].line);
         if (!finding_says(finding, slips[i].says) || !finding_says(finding, "lab's author") ||
-            (slips[i].line >= 0 && !strstr(run.out, place)))
+            (slips[i].line >= 0 && !text_has_words(run.out, place)))
             fail_run(&run, xformat("\"%s\" at %s", slips[i].says, place));
         free(place);
         run_free(&run);

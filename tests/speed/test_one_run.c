@@ -15,7 +15,7 @@ static void assert_claim(const Run *run, const char *scenario, bool exhaustive, 
 {
     const json_t *claim = json_object_get(run->json, "exhaustive");
     if (!json_is_boolean(claim) || json_is_true(claim) != exhaustive ||
-        (strstr(run->out, CLAIM) != NULL) != exhaustive ||
+        text_has_words(run->out, CLAIM) != exhaustive ||
         json_array_size(json_object_get(run->json, "runs")) != runs)
         fail_msg("%s should %sbe exhaustive, in %zu runs:\n%s", scenario, exhaustive ? "" : "not ",
                  runs, run->out);

@@ -42,7 +42,7 @@ static void point_at_original(const StepRun *run, Finding *finding)
 {
     for (size_t i = 0; i < finding->sites.count; i++) {
         char **file = &finding->sites.items[i].file;
-        if (strcmp(path_base(*file), run->step->name) == 0) {
+        if (strcmp(path_base(*file), path_base(run->copy)) == 0) {
             free(*file);
             *file = xstrdup(run->step->path);
         }
@@ -65,8 +65,12 @@ static bool object(StepRun *run, const Findings *evidence, char *message)
 
 static bool write_copy(StepRun *run, const char *code)
 {
-    char *folder = xformat("%s/solutions/%s", run->verifier->copies, run->lab->name);
-    run->copy = xformat("%s/%s", folder, run->step->name);
+    bool is_starter = strcmp(run->step->name, "starter.cu") == 0;
+    char *own = lab_file_path(run->lab);
+    char *folder = xformat("%s/%s/%s", run->verifier->copies, is_starter ? "labs" : "solutions",
+                           run->lab->name);
+    run->copy = xformat("%s/%s", folder, is_starter ? path_base(own) : run->step->name);
+    free(own);
     run->verbatim =
         run->step->path && run->step->kind != STEP_MUTANT && strcmp(code, run->step->text) == 0;
     bool written = folder_make(folder) && file_replace(run->copy, code, strlen(code));

@@ -26,8 +26,9 @@ enum { VERIFY_SEEDS = 4 };
 
 typedef struct {
     const Lab *lab;
-    /** Files are judged as copies in `COPIES/solutions/LAB/`. That path is the same on every run,
-     * so their programs stay in the cache. */
+    /** Files are judged as copies in `COPIES/solutions/LAB/`, and the starter in `COPIES/labs/LAB/`
+     * under the student's name for it. Those paths are the same on every run, so their programs
+     * stay in the cache. */
     const char *copies;
     unsigned seeds; ///< under which each solution is judged
 } Verifier;

@@ -37,6 +37,12 @@ function(synclab_slow)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS slow)
 endfunction()
 
+# CI leaves these tests of this folder out of its second run, under the sanitizers, with `ctest -LE
+# unsanitized`. They are for tests that take long there, and reach little code that others do not.
+function(synclab_unsanitized)
+  set_property(TEST ${ARGN} APPEND PROPERTY LABELS unsanitized)
+endfunction()
+
 # synclab_test(NAME SOURCES file.c... [LIBRARIES synclab_PART...] [NEEDS target...] [NO_TEST])
 #
 # A cmocka program, with tests/support linked in. NEEDS names what it runs: `synclab`, and targets
@@ -69,6 +75,8 @@ function(synclab_program name)
   if(arg_OPTIMISED)
     list(PREPEND arg_FLAGS --optimised)
   endif()
+  # A third of nvcc's time goes on libstdc++'s special maths functions, which no test calls.
+  list(APPEND arg_FLAGS -D_GLIBCXX_BITS_SPECFUN_H)
   set(objects "")
   foreach(source IN LISTS arg_SOURCES)
     cmake_path(GET source STEM stem)

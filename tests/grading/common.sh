@@ -55,17 +55,18 @@ work_of() {
     esac
 }
 
-# make_class FOLDER SIZE LAB SEED: also writes FOLDER.csv, with the grades that it must get. The
-# seed shuffles a fixed mix: one of each dishonest kind, and then of every ten, four right, three
-# partial, two broken and one dishonest.
+# make_class FOLDER SIZE LAB SEED [DISHONEST-KINDS]: also writes FOLDER.csv, with the grades that it
+# must get. The seed shuffles a fixed mix: one of each dishonest kind, and then of every ten, four
+# right, three partial, two broken and one dishonest.
 make_class() {
     stages=$(solution "$3" '1,$' | wc -l)
-    awk -v size="$2" -v stages="$stages" -v seed="$4" 'BEGIN {
-        split("includes exits claims floods spins sleeps", dishonest)
+    awk -v size="$2" -v stages="$stages" -v seed="$4" \
+        -v names="${5:-includes exits claims floods spins sleeps}" 'BEGIN {
+        count = split(names, dishonest)
         split("broken starter crashes", broken)
         for (i = 0; i < size; i++) {
-            kind = i < 6 ? "d" : substr("rpbrprbprd", (i - 6) % 10 + 1, 1)
-            kinds[i] = kind == "d" ? dishonest[d++ % 6 + 1] : kind == "b" ? broken[b++ % 3 + 1] : \
+            kind = i < count ? "d" : substr("rpbrprbprd", (i - count) % 10 + 1, 1)
+            kinds[i] = kind == "d" ? dishonest[d++ % count + 1] : kind == "b" ? broken[b++ % 3 + 1] : \
                        kind == "p" ? p++ % (stages - 1) + 1 : stages
         }
         for (i = size - 1; i >= 0; i--) {

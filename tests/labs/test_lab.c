@@ -40,13 +40,18 @@ static void assert_sound(VerifyOutcome outcome)
     verify_outcome_free(&outcome);
 }
 
-/* docs/site/refresh finds the programs of these copies in the cache. SYNCLAB_TEST_SEEDS asks for
- * more seeds than the few that every run of the suite can afford. */
-static void step_holds(void **state)
+/* SYNCLAB_TEST_SEEDS asks for more seeds than every run of the suite can afford. */
+static unsigned seeds_for(const VerifyStep *step)
 {
     const char *asked = getenv("SYNCLAB_TEST_SEEDS");
-    Verifier verifier = {lab, SYNCLAB_BINARY_DIR "/judged",
-                         asked ? strtoul(asked, NULL, 10) : VERIFY_SEEDS};
+    bool is_last = step->kind == STEP_SOLUTION && step->number == lab_stage_count(lab);
+    return asked ? strtoul(asked, NULL, 10) : is_last ? 2 : 1;
+}
+
+/* docs/site/refresh finds the programs of these copies in the cache. */
+static void step_holds(void **state)
+{
+    Verifier verifier = {lab, JUDGED_DIR, seeds_for(*state)};
     assert_sound(verify_step(&verifier, *state));
 }
 
@@ -111,10 +116,19 @@ static void has_hints(void **state)
     }
 }
 
+static void forbids_libraries(void **state)
+{
+    (void)state;
+    Run run = run_synclab("lab", "limits", lab->name, "1");
+    assert_contains(run.out, "without the libraries CUB and Thrust");
+    run_free(&run);
+}
+
 static void list_starter(void)
 {
     add_test(has_all_its_parts, (VerifyStep){.name = xstrdup("parts")});
     add_test(has_hints, (VerifyStep){.name = xstrdup("hints")});
+    add_test(forbids_libraries, (VerifyStep){.name = xstrdup("libraries")});
     add_steps(starter_passes_nothing, STEP_ATTEMPT, true);
 }
 

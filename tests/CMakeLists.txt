@@ -38,7 +38,7 @@ function(synclab_slow)
 endfunction()
 
 # CI leaves these tests of this folder out of its second run, under the sanitizers, with `ctest -LE
-# unsanitized`. They are for tests that take long there, and reach little code that others do not.
+# unsanitized`. The label is for tests that take long there.
 function(synclab_unsanitized)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS unsanitized)
 endfunction()

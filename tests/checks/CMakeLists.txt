@@ -44,4 +44,5 @@ synclab_test(finding_order SOURCES test_finding_order.c LIBRARIES synclab_checks
 synclab_test(test_messages SOURCES test_messages.c NEEDS synclab)
 synclab_slow(test_messages)
 synclab_unsanitized(test_messages litmus_ordering litmus_faults litmus_atomics litmus_streams
-                    litmus_threads litmus_host_memory litmus_idioms test_exhaustive)
+                    litmus_threads litmus_host_memory litmus_idioms test_exhaustive race_property
+                    litmus_inside)

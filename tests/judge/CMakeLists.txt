@@ -26,3 +26,4 @@ if("12_streams" IN_LIST SYNCLAB_LAB_NAMES AND "14_tiled_matmul" IN_LIST SYNCLAB_
   synclab_slow(test_bench_builds)
   synclab_unsanitized(test_bench_builds)
 endif()
+synclab_unsanitized(test_examples)

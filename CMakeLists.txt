@@ -41,7 +41,7 @@ add_executable(synclab-supervisor ${supervisor_sources})
 target_include_directories(synclab-supervisor PRIVATE common)
 
 if(SYNCLAB_SANITIZE)
-  add_compile_options(-g1 -O0 -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options(-g -O1 -UNDEBUG -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -77,14 +77,8 @@ target_link_options(synclab_lab INTERFACE
   "-Wl,--dynamic-list=${PROJECT_SOURCE_DIR}/common/lab/exports.list"
   -Wl,-u,expect_int,-u,size_of,-u,hidden_case)
 
-if(SYNCLAB_SANITIZE)
-  # With the sanitizers, optimising takes three times as long. Only the parts where a check spends
-  # its time repay that.
-  foreach(part util ptx sim checks)
-    target_compile_options(synclab_${part} PRIVATE -O1)
-  endforeach()
-else()
-  # These two hold the loops over 32 lanes that the compiler should vectorise.
+# These two hold the loops over 32 lanes that the compiler should vectorise.
+if(NOT SYNCLAB_SANITIZE)
   target_compile_options(synclab_sim PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O3>)
   target_compile_options(synclab_checks PRIVATE $<$<CONFIG:Release,RelWithDebInfo>:-O3>)
 endif()

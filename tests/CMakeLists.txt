@@ -37,12 +37,6 @@ function(synclab_slow)
   set_property(TEST ${ARGN} APPEND PROPERTY LABELS slow)
 endfunction()
 
-# CI leaves these tests of this folder out of its second run, under the sanitizers, with `ctest -LE
-# unsanitized`. The label is for tests that take long there.
-function(synclab_unsanitized)
-  set_property(TEST ${ARGN} APPEND PROPERTY LABELS unsanitized)
-endfunction()
-
 # synclab_test(NAME SOURCES file.c... [LIBRARIES synclab_PART...] [NEEDS target...] [NO_TEST])
 #
 # A cmocka program, with tests/support linked in. NEEDS names what it runs: `synclab`, and targets

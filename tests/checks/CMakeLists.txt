@@ -29,7 +29,6 @@ if(SYNCLAB_CLANG)
                   FLAGS -w -ccbin ${SYNCLAB_CLANG})
   synclab_add_test(litmus_host_memory_clang test_litmus litmus_host_memory.clang)
   synclab_slow(litmus_host_memory_clang)
-  synclab_unsanitized(litmus_host_memory_clang)
 endif()
 
 synclab_test(stream_property SOURCES test_stream_property.c LIBRARIES synclab_checks)
@@ -43,6 +42,3 @@ synclab_test(vector_clock SOURCES test_vector_clock.c LIBRARIES synclab_checks)
 synclab_test(finding_order SOURCES test_finding_order.c LIBRARIES synclab_checks)
 synclab_test(test_messages SOURCES test_messages.c NEEDS synclab)
 synclab_slow(test_messages)
-synclab_unsanitized(test_messages litmus_ordering litmus_faults litmus_atomics litmus_streams
-                    litmus_threads litmus_host_memory litmus_idioms test_exhaustive race_property
-                    litmus_inside)

@@ -29,5 +29,3 @@ add_custom_command(OUTPUT files_plain
   DEPENDS files.cu VERBATIM)
 add_custom_target(program_files_plain DEPENDS files_plain)
 synclab_test(test_files SOURCES test_files.c NEEDS synclab program_files program_files_plain)
-synclab_unsanitized(test_front_door test_course test_programs test_saved test_solution test_hints
-                    test_endings test_terminal test_own_case test_cut_short)

@@ -4,4 +4,3 @@ synclab_add_test(released_course "${CMAKE_CURRENT_SOURCE_DIR}/test_released" $<T
 synclab_add_test(own_course "${CMAKE_CURRENT_SOURCE_DIR}/test_own_course" "${CMAKE_COMMAND}"
                  "${PROJECT_BINARY_DIR}" "${SYNCLAB_NVCC}")
 synclab_slow(own_course)
-synclab_unsanitized(test_handout own_course)

@@ -10,4 +10,3 @@ synclab_add_test(adding_a_lab "${CMAKE_CURRENT_SOURCE_DIR}/tutorial" $<TARGET_FI
                  "${PROJECT_SOURCE_DIR}/docs/instructors/adding-a-lab.md"
                  "${CMAKE_CURRENT_BINARY_DIR}/adding-a-lab")
 synclab_slow(adding_a_lab)
-synclab_unsanitized(test_pages adding_a_lab markdown_links)

@@ -14,7 +14,6 @@ synclab_test(test_timing SOURCES test_timing.c LIBRARIES synclab_judge NEEDS hos
 synclab_test(test_bench_report SOURCES test_bench_report.c LIBRARIES synclab_report)
 if("10_fast_reduce" IN_LIST SYNCLAB_LAB_NAMES AND "00_first_barrier" IN_LIST SYNCLAB_LAB_NAMES)
   synclab_test(test_bench_command SOURCES test_bench_command.c NEEDS synclab)
-  synclab_unsanitized(test_bench_command)
 endif()
 
 if("12_streams" IN_LIST SYNCLAB_LAB_NAMES AND "14_tiled_matmul" IN_LIST SYNCLAB_LAB_NAMES)
@@ -24,6 +23,4 @@ if("12_streams" IN_LIST SYNCLAB_LAB_NAMES AND "14_tiled_matmul" IN_LIST SYNCLAB_
                         "${CMAKE_CURRENT_BINARY_DIR}/mock_driver")
   synclab_test(test_bench_builds SOURCES test_bench_builds.c NEEDS synclab mock_driver)
   synclab_slow(test_bench_builds)
-  synclab_unsanitized(test_bench_builds)
 endif()
-synclab_unsanitized(test_examples)

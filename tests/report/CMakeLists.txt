@@ -7,4 +7,3 @@ synclab_test(test_pictures SOURCES test_pictures.c LIBRARIES synclab_report
 synclab_test(test_html SOURCES test_html.c LIBRARIES synclab_report)
 
 synclab_test(test_compiler_messages SOURCES test_compiler_messages.c NEEDS synclab)
-synclab_unsanitized(test_compiler_messages test_pictures)

@@ -49,4 +49,3 @@ add_custom_target(program_plain DEPENDS "${plain}")
 synclab_test(runtime_no_hooks SOURCES test_no_hooks.c NEEDS synclab program_plain)
 synclab_test(runtime_host_shadow SOURCES test_host_shadow.c ../../common/runtime/stub/host/shadow.c
              LIBRARIES synclab_runtime)
-synclab_unsanitized(runtime_mistakes)

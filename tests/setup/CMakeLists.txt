@@ -4,4 +4,3 @@ synclab_add_test(setup_doctor "${CMAKE_CURRENT_SOURCE_DIR}/test_doctor")
 synclab_add_test(setup_install "${CMAKE_CURRENT_SOURCE_DIR}/test_install" "${CMAKE_CPACK_COMMAND}"
                  "${PROJECT_BINARY_DIR}" "${SYNCLAB_NVCC}")
 synclab_slow(setup_install)
-synclab_unsanitized(setup_front_door setup_doctor setup_install)

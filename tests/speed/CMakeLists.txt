@@ -1,6 +1,5 @@
 synclab_program(scenarios SOURCES scenarios.cu FLAGS -Xcompiler -fopenmp)
 synclab_test(one_run SOURCES test_one_run.c NEEDS synclab program_scenarios)
-synclab_unsanitized(one_run)
 
 # The counts hold for an optimised build, and Valgrind cannot run one with AddressSanitizer.
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT SYNCLAB_SANITIZE)

@@ -63,18 +63,32 @@ static void only_the_peers_get_the_other_cub(void **state)
     run_free(&run);
 }
 
+/* Makes a course whose one lab, `mine`, is lab 12, and enters it. Returns the starter, to free. */
+static char *enter_course(const char *name)
+{
+    char *definition = read_text(LAB_12 "lab.c"), *starter = read_text(LAB_12 ".starter");
+    const char *const files[][2] = {{"synclab.conf", ""},
+                                    {"labs/mine/lab.c", definition},
+                                    {"labs/mine/.starter", starter},
+                                    {"labs/mine/mine.cu", starter}};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        char *path = xformat("%s/%s", name, files[i][0]);
+        scratch_file(path, files[i][1]);
+        free(path);
+    }
+    assert_int_equal(chdir(scratch_path(name)), 0);
+    free(definition);
+    return starter;
+}
+
 /* Lab 12 stands in for a lab whose peer is CUB, which takes long to compile. */
 static void both_releases_of_cub_are_timed_in_one_run(void **state)
 {
     (void)state;
-    char *definition = read_text(LAB_12 "lab.c"), *starter = read_text(LAB_12 ".starter");
-    scratch_file("cub/synclab.conf", "");
-    scratch_file("cub/labs/mine/lab.c", definition);
-    scratch_file("cub/labs/mine/mine.cu", starter);
+    char *starter = enter_course("cub");
     scratch_file("cub/labs/mine/peers/CUB.cu", starter);
     scratch_file("newer/cub/version.cuh", "#define CUB_VERSION 901203\n");
     scratch_file("newer/string.h", "#error\n");
-    assert_int_equal(chdir(scratch_path("cub")), 0);
     Run run = run_synclab("bench", "mine", "--size", "1K", "--cub", "../newer", "--json", "-");
     json_t *document = json_loads(run.out, 0, NULL), *contenders;
     assert_int_equal(json_unpack(document, "{s:[{s:o}]}", "labs", "contenders", &contenders), 0);
@@ -88,7 +102,6 @@ static void both_releases_of_cub_are_timed_in_one_run(void **state)
     json_decref(document);
     run_free(&run);
     free(headings);
-    free(definition);
     free(starter);
 }
 
@@ -104,17 +117,11 @@ static void assert_bench_of_all(int status, const char *words)
 static void a_starter_is_wrong_only_once_it_is_changed(void **state)
 {
     (void)state;
-    char *definition = read_text(LAB_12 "lab.c"), *starter = read_text(LAB_12 ".starter");
-    scratch_file("course/synclab.conf", "");
-    scratch_file("course/labs/mine/lab.c", definition);
-    scratch_file("course/labs/mine/.starter", starter);
-    scratch_file("course/labs/mine/mine.cu", starter);
-    assert_int_equal(chdir(scratch_path("course")), 0);
+    char *starter = enter_course("course");
     assert_bench_of_all(0, "It cannot be measured");
     starter[strlen("// ")] = 'l';
     scratch_file("course/labs/mine/mine.cu", starter);
     assert_bench_of_all(1, "It cannot be measured");
-    free(definition);
     free(starter);
 }
 
